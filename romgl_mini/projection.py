@@ -15,20 +15,20 @@ def soft_threshold(v: np.ndarray, threshold: float | np.ndarray) -> np.ndarray:
     return v - np.maximum(np.minimum(v, threshold), -threshold)
 
 
-def ball_threshold(size: np.ndarray, step: np.ndarray, radius: float, guess: float) -> float:
-    """Return the least τ ≥ 0 with Σ max(size − τ·step, 0) ≤ radius.
+def ball_threshold(size: np.ndarray, weight: np.ndarray, radius: float, guess: float) -> float:
+    """Return the least τ ≥ 0 with Σ weight·max(size − τ, 0) ≤ radius.
 
     The sum is convex and piecewise linear in τ, so Newton's method ends on the exact answer.
     It finds what the sort of chapter 5 finds, in two or three steps from a good guess.
     """
-    kept = size >= guess * step
+    kept = size >= guess
     count, descending = int(np.count_nonzero(kept)), False
     if count == 0:
         kept[:], count = True, len(kept)
     while True:
-        weight = kept.astype(float)
-        threshold = max(float((size @ weight - radius) / (step @ weight)), 0.0)
-        kept = size >= threshold * step
+        counted = weight * kept
+        threshold = max(float((counted.dot(size) - radius) / counted.sum()), 0.0)
+        kept = size >= threshold
         before, count = count, int(np.count_nonzero(kept))
         # After the first step the count can only fall; anything else is rounding.
         if count in (0, before) or (descending and count > before):

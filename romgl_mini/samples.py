@@ -98,6 +98,16 @@ class Samples:
         p, m = self.data.shape
         return self.data @ self.data.T if p * p <= max(TABLE_ENTRIES, 2 * p * m) else None
 
+    @cached_property
+    def single_data(self) -> np.ndarray:
+        """`data` in single precision, which multiplies twice as fast."""
+        return self.data.astype(np.float32)
+
+    @cached_property
+    def single_table(self) -> np.ndarray:
+        """`table` in single precision."""
+        return np.asarray(self.table, dtype=np.float32)
+
 
 def standardise(deviations: np.ndarray, genes: pd.Index, weights: np.ndarray) -> Samples:
     """Weight centred samples, then scale each gene by its weighted standard deviation."""

@@ -11,15 +11,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from .checks import FitError
-from .projection import ball_threshold, soft_threshold
+from .descent import minimise, violation
 from .samples import Samples
-from .sweep import sweep
+from .slopes import ROUNDING
+from .sweep import most_correlated, sweep
 from .working_set import WorkingSet
 
 TOL = 1e-5
 MAX_ROUNDS = 500
-MAX_STEPS = 50_000
-SWEEP_ROUNDING = 1e-5  # a generous bound on the error of a single-precision sweep
 EXACT_FIT = 0.01  # mean residual variance below which too few samples are merely interpolated
 
 
@@ -35,40 +34,6 @@ class Solution:
     residual_variance: np.ndarray
 
 
-def violation(x: np.ndarray, gradient: np.ndarray, penalty: float) -> float:
-    """Distance from optimality: ∇L = −penalty·sign(x) where x ≠ 0, and |∇L| ≤ penalty at 0."""
-    return float((np.abs(gradient + penalty * np.sign(x)) - penalty * (x == 0)).max(initial=0))
-
-
-def minimise(
-    work: WorkingSet,
-    factor: np.ndarray,
-    x: np.ndarray,
-    penalty: float,
-    budget: float | None,
-    tol: float,
-) -> tuple[np.ndarray, np.ndarray, float]:
-    """Accelerated proximal gradient with restart. Return x, its gradient and the penalty.
-
-    A projection onto the ℓ1 ball is a soft threshold whose level is chosen to meet the budget.
-    That level, per unit of step, is the penalty that the budget implies.
-    """
-    step = 1.25 / work.curvature(factor)  # with full momentum, up to 4/3 is stable
-    ahead = x
-    for count in range(MAX_STEPS):
-        v = ahead - step * work.gradient(ahead, factor)
-        if budget is not None:
-            penalty = ball_threshold(np.abs(v), step, budget, penalty)
-        x, previous = soft_threshold(v, penalty * step), x
-        descent, moved = (x - ahead) / step, x - previous
-        if count % 2 and np.abs(descent).max() <= tol:
-            gradient = work.gradient(x, factor)
-            if violation(x, gradient, penalty) <= tol:
-                return x, gradient, penalty
-        ahead = x + moved if descent @ moved >= 0 else x  # restart when momentum points uphill
-    raise FitError(f"The solver did not reach tol={tol:g} in {MAX_STEPS:,} steps.")
-
-
 def solve(
     samples: Samples,
     sigma: np.ndarray,
@@ -80,31 +45,36 @@ def solve(
     start: Solution | None = None,
 ) -> Solution:
     """Solve one convex problem at fixed σ, from nothing or from an earlier solution."""
-    work = start.work if start else WorkingSet(samples, np.zeros(0, dtype=int), tied)
-    x = gradient = start.x if start else np.zeros(0)
-    residuals, goal = samples.data, max(tol, 0.01)
-    rank_deficient = samples.data.shape[1] < len(samples.data) or samples.size <= len(sigma)
+    p, terms_per_pair = len(sigma), 2 if tied else 1
+    if start:
+        work, x, penalty = start.work, start.x, penalty if budget is None else start.penalty
+    else:
+        work = WorkingSet(samples, most_correlated(samples, tied, penalty / terms_per_pair), tied)
+        x = np.zeros(len(work.keys))
+    if p < 2:
+        return Solution(work, x, sigma, penalty, 0.0, np.ones(p))
+    may_interpolate = tied and (samples.data.shape[1] < p or samples.size <= p)
+    goal = 0.005 if start else 0.02 * terms_per_pair
+    # By Cauchy-Schwarz, a slope moves no further than its residuals do, times √(σ_v/σ_u).
+    ceiling, reach = np.full(p, np.inf), terms_per_pair * np.sqrt(sigma.max() / sigma)
     for _ in range(MAX_ROUNDS):
-        if len(x):
-            factor = work.factor(sigma)
-            x, gradient, penalty = minimise(work, factor, x, penalty, budget, goal)
-            residuals = work.residuals(x, factor)
-        variance = np.vecdot(residuals, residuals)
-        if tied and len(x) and rank_deficient and variance.mean() < EXACT_FIT:
+        factor, before = work.factor(sigma), x
+        x, gradient, penalty = minimise(work, factor, x, penalty, budget, max(goal, tol))
+        beta = work.coefficients(x, factor)
+        if may_interpolate and 1 + (x.dot(gradient) - beta.dot(work.target)) / p < EXACT_FIT:
             raise FitError("The network reproduces the samples almost exactly, noise and all.")
 
-        # Pairs that nearly violate join too, which usually saves a round. With very few samples,
-        # slopes and penalty all crowd under their ceiling, and "nearly" must shrink with the room.
-        room = min(1.0, max(0.0, 4 * (1 - penalty / (2 if tied else 1)))) ** 2
-        near = (1 - 0.007 * room) * penalty - SWEEP_ROUNDING
-        new, steepest = sweep(work, residuals, sigma, near)
+        ceiling += reach * work.residual_shift(work.coefficients(x - before, factor))
+        new, steepest, floor = sweep(work, beta, sigma, penalty, ceiling)
         excess = steepest - penalty
-        if excess > -SWEEP_ROUNDING:
-            keep = (x != 0) | (np.abs(gradient) >= near - SWEEP_ROUNDING)
-            work = WorkingSet(samples, np.concatenate([work.keys[keep], new]), tied)
-            x = np.concatenate([x[keep], np.zeros(len(new))])
+        if excess > -ROUNDING:
+            keep = (x != 0) | (np.abs(gradient) >= floor)
+            keys = np.concatenate([work.keys[keep], new])
+            order = keys.argsort(kind="stable")
+            work = WorkingSet(samples, keys[order], tied)
+            x = np.concatenate([x[keep], np.zeros(len(new))])[order]
         elif (reached := violation(x, gradient, penalty)) <= tol:
-            return Solution(work, x, sigma, penalty, reached, variance)
+            return Solution(work, x, sigma, penalty, reached, work.residual_variance(beta))
         # Precision is wasted while the working set is still far from right.
-        goal = tol if excess < 0.07 * room else max(tol, excess / 10)
+        goal = tol if 4 * len(new) < len(x) else 0.03 * excess
     raise FitError(f"The set of edges had not settled after {MAX_ROUNDS} rounds.")

@@ -1,85 +1,79 @@
-"""The sweep: one look at the whole gradient, for pairs that should join the working set."""
+"""Choosing the pairs that join the working set: at the start, and after each solve."""
 
 import math
-from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
+from .samples import Samples
+from .slopes import ROUNDING, correlation_strips, steep_pairs
 from .working_set import WorkingSet
 
-NEW_PER_GENE = 6
-TILE = 1000
+PER_GENE = 6
+MARGIN = 0.02  # a pair this near the penalty joins too, which often saves a round
+NEAR_PER_GENE = 0.15  # but only so many of them, since correlated genes crowd the margin
+
+
+class Sweep(NamedTuple):
+    """Pairs to add, the steepest outside slope (or −1), and the least slope worth a place."""
+
+    keys: np.ndarray
+    steepest: float
+    floor: float
+
+
+def most_correlated(samples: Samples, tied: bool, floor: float) -> np.ndarray:
+    """Return the keys that pair each gene with its few most correlated others, above `floor`."""
+    p, keys = len(samples.data), [np.zeros(0, dtype=int)]
+    for first, size in correlation_strips(samples):
+        flat, row_start = size.ravel(), np.arange(0, size.size, p)
+        flat[first :: p + 1] = 0
+        for _ in range(PER_GENE):  # repeated argmax is many times faster than argpartition
+            best = row_start + size.argmax(axis=1)
+            keys.append(best[flat[best] > floor] + first * p)
+            flat[best] = 0
+    return _distinct(np.concatenate(keys), p, tied)
 
 
 def sweep(
-    work: WorkingSet, residuals: np.ndarray, sigma: np.ndarray, floor: float
-) -> tuple[np.ndarray, float]:
-    """Return each gene's steepest few outside pairs above `floor`, and the steepest slope.
+    work: WorkingSet, beta: np.ndarray, sigma: np.ndarray, penalty: float, ceiling: np.ndarray
+) -> Sweep:
+    """Find the outside pairs that violate their condition or nearly do, and update `ceiling`.
 
-    That slope is −1 if no pair is above `floor`.
+    An outside pair is no steeper than its gene's ceiling or, if tied, the mean of its two genes'
+    ceilings. So only the genes whose ceiling has reached the penalty need a look.
     """
-    p = len(sigma)
-    found = [(work.keys[:0], np.zeros(0))]
-    for first_row, first_column, slope in _tiles(work, residuals, sigma):
-        found += _steepest_in_rows(slope, first_row * p + first_column, p, floor)
-    keys, slopes = map(np.concatenate, zip(*found))
-    if p > TILE:  # each tile has nominated its own few: sort by gene, then slope, and cut
-        keys = keys[np.argsort(keys // p - slopes / (2 + slopes.max(initial=0)))]
-        keys = keys[np.arange(len(keys)) - np.searchsorted(keys // p, keys // p) < NEW_PER_GENE]
-    if work.tied:
-        u, v = np.divmod(keys, p)
-        keys = np.sort(np.minimum(keys, v * p + u))
-        keys = keys[np.diff(keys, prepend=-1) > 0]
-    return keys, float(slopes.max(initial=-1))
+    p, safe = len(sigma), penalty - 2 * ROUNDING
+    swept = ceiling > safe
+    if work.tied and 2 * np.count_nonzero(swept) > p:  # half of every row is then less work
+        swept[:] = True
+    keys, slopes, floor = steep_pairs(work, beta, sigma, swept, safe - MARGIN * penalty)
+    spare = math.ceil(NEAR_PER_GENE * p)
+    if len(near := slopes[slopes < safe]) > spare:
+        floor = float(np.partition(near, -spare)[-spare])
+        keys, slopes = keys[slopes >= floor], slopes[slopes >= floor]
+    steepest = float(slopes.max(initial=-1))
+
+    gene = keys // p
+    if work.tied:  # a pair belongs to both its genes
+        gene = np.concatenate([gene, keys - gene * p])
+        keys, slopes = np.concatenate([keys, keys]), np.concatenate([slopes, slopes])
+    ceiling[:] = np.where(swept, floor, np.maximum(ceiling, floor))
+    np.maximum.at(ceiling, gene, slopes)
+
+    count = np.bincount(gene, minlength=p)
+    quota = max(PER_GENE, len(beta) // p)  # a dense network may double in a round
+    if count.max() > quota:
+        by_gene_then_slope = np.argsort(gene - slopes / (1 + steepest))
+        rank = np.arange(len(gene)) - (count.cumsum() - count).repeat(count)
+        keys = keys[by_gene_then_slope[rank < quota]]
+    return Sweep(_distinct(keys, p, work.tied), steepest, min(floor, safe - ROUNDING))
 
 
-def _tiles(
-    work: WorkingSet, residuals: np.ndarray, sigma: np.ndarray
-) -> Iterator[tuple[int, int, np.ndarray]]:
-    """Yield the size of the gradient a tile at a time, with −1 for pairs that cannot join.
-
-    The gradient in β is residuals times data. Single precision is enough, because a sweep only
-    nominates pairs: the working set's own gradient has the last word.
-    """
-    p = len(sigma)
-    left, right = residuals.astype(np.float32), work.data.astype(np.float32)
-    if work.tied:
-        root = np.sqrt(sigma, dtype=np.float32)[:, None]
-        left /= root
-        right *= root
-    size = math.ceil(p / math.ceil(p / TILE)) if p else 1
-    for a in range(0, p, size):
-        terms = slice(work.first_term[a], work.first_term[min(a + size, p)])
-        u, v = work.response[terms] - a, work.predictor[terms]
-        for b in range(a if work.tied else 0, p, size):
-            rows, columns = slice(a, a + size), slice(b, b + size)
-            slope = left[rows] @ right[columns].T
-            if work.tied:  # ρ_uv also sets β_vu
-                slope = slope + (slope.T if a == b else right[rows] @ left[columns].T)
-            np.abs(slope, out=slope)
-            inside = (b <= v) & (v < b + size)
-            slope.ravel()[(u * slope.shape[1] + v - b)[inside]] = -1
-            if a == b:
-                np.fill_diagonal(slope, -1)
-            elif work.tied:
-                yield b, a, slope.T.copy()
-            yield a, b, slope
-
-
-def _steepest_in_rows(
-    slope: np.ndarray, first_key: int, p: int, floor: float
-) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """Yield the keys and slopes of each row's few largest entries above `floor`."""
-    row_start = np.arange(0, slope.size, slope.shape[1])
-    row_key = first_key + p * np.arange(len(slope))
-    for _ in range(NEW_PER_GENE):  # repeated argmax is many times faster than argpartition
-        column = slope.argmax(axis=1)
-        top = slope.take(row_start + column)
-        above = top > floor
-        count = np.count_nonzero(above)
-        if count == 0:
-            return
-        yield (row_key + column)[above], top[above]
-        slope.put(row_start + column, -1)
-        if 2 * count < len(slope):
-            slope, row_key, row_start = slope[above], row_key[above], row_start[:count]
+def _distinct(keys: np.ndarray, p: int, tied: bool) -> np.ndarray:
+    """Sort the keys. A tied pair is kept once, as u < v."""
+    if not tied:
+        return np.sort(keys)
+    u, v = np.divmod(keys, p)
+    keys = np.sort(np.minimum(keys, v * p + u))
+    return np.concatenate([keys[:1], keys[1:][keys[1:] != keys[:-1]]])

@@ -1,0 +1,88 @@
+"""The size of the gradient, or slope, of every pair of genes, a strip of rows at a time.
+
+In β_uv the slope is the product of gene u's residual with gene v. Single precision is enough,
+because these slopes only nominate pairs: the working set's own gradient has the last word.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from .samples import Samples
+from .working_set import WorkingSet
+
+ROUNDING = 1e-5  # a generous bound on the error of a slope
+STRIP = 192
+HELD_PER_GENE = 24  # on average; this bounds the memory of a sweep
+TABLE_COST = 10
+
+
+def correlation_strips(samples: Samples) -> Iterator[tuple[int, np.ndarray]]:
+    """Yield each strip's first gene and its absolute correlations: the slopes at β = 0."""
+    for first in range(0, len(samples.data), STRIP):
+        rows = slice(first, first + STRIP)
+        if samples.table is None:
+            size = samples.single_data[rows] @ samples.single_data.T
+            yield first, np.abs(size, out=size)
+        else:
+            yield first, np.abs(samples.table[rows], dtype=np.float32)
+
+
+def steep_pairs(
+    work: WorkingSet, beta: np.ndarray, sigma: np.ndarray, swept: np.ndarray, floor: float
+) -> tuple[np.ndarray, np.ndarray, float]:
+    """Return the keys and slopes of the `swept` genes' outside pairs above `floor`.
+
+    If they are too many to hold, the floor rises. The floor that was used is returned last.
+    """
+    p, most = len(sigma), HELD_PER_GENE * len(sigma)
+    keys, slopes = work.keys[:0], np.zeros(0)
+    terms = swept[work.response]
+    row, predictor = (swept.cumsum() - 1)[work.response[terms]], work.predictor[terms]
+    for start, genes, first, slope in _slope_strips(work, beta, sigma, swept.nonzero()[0]):
+        flat, width = slope.ravel(), p - first
+        # Hide the working set. A column left of the strip lands on a pair that is met elsewhere.
+        a, b = row.searchsorted([start, start + STRIP])
+        flat[(row[a:b] - start) * width + np.maximum(predictor[a:b] - first, 0)] = -1
+        steep = (flat > floor).nonzero()[0]
+        u, v = np.divmod(steep, width)
+        u, v = genes[u], v + first
+        once = (u < v) | ~swept[v] if work.tied else u != v
+        keys = np.concatenate([keys, (u * p + v)[once]])
+        slopes = np.concatenate([slopes, flat[steep[once]]])
+        if len(keys) > most:
+            floor = float(np.partition(slopes, -most)[-most])
+            keys, slopes = keys[slopes >= floor], slopes[slopes >= floor]
+    return keys, slopes, floor
+
+
+def _slope_strips(
+    work: WorkingSet, beta: np.ndarray, sigma: np.ndarray, genes: np.ndarray
+) -> Iterator[tuple[int, np.ndarray, int, np.ndarray]]:
+    """Yield a strip's place in `genes`, its genes, its first column, and its slopes.
+
+    Tied slopes are symmetric, so a look at all genes skips the columns left of each strip.
+    """
+    samples, (p, m) = work.samples, work.samples.data.shape
+    # With many samples, S − B·S is a shorter way to the slopes than residuals times data.
+    by_table = samples.table is not None and m > TABLE_COST * (len(beta) / p + 3) * max(1, p / 800)
+    right = samples.single_table if by_table else samples.single_data
+    left = work.regressions(beta.astype(np.float32)) @ right
+    np.subtract(right, left, out=left)
+    if work.tied:  # ρ_uv sets both β_uv and β_vu, so its slope has two terms
+        root = np.sqrt(sigma, dtype=np.float32)[:, None]
+        left /= root
+        if by_table:
+            left *= root.T
+        else:
+            right = np.concatenate([right * root, left], axis=1)
+    for start in range(0, len(genes), STRIP):
+        rows = genes[start : start + STRIP]
+        first = start if work.tied and len(genes) == p else 0
+        if not work.tied:
+            slope = left[rows] if by_table else left[rows] @ right.T
+        elif by_table:
+            slope = left[rows, first:] + left[first:, rows].T
+        else:
+            slope = np.concatenate([left[rows], right[rows, :m]], axis=1) @ right[first:].T
+        yield start, rows, first, np.abs(slope, out=slope)
