@@ -113,17 +113,18 @@ def standardise(deviations: np.ndarray, genes: pd.Index, weights: np.ndarray) ->
     """Weight centred samples, then scale each gene by its weighted standard deviation."""
     largest = np.abs(deviations).max(axis=0)
     varying = np.flatnonzero(largest)
-    data = np.ascontiguousarray(deviations.T[varying])
-    data /= largest[varying, None]  # keeps the squares of extreme units within range
+    if len(varying) < len(genes):
+        deviations = deviations[:, varying]
+    data = (deviations / largest[varying]).T  # keeps the squares of extreme units within range
     data *= np.sqrt(weights)
-    data /= np.sqrt(np.vecdot(data, data))[:, None]
+    data /= np.sqrt(np.einsum("ij,ij->i", data, data))[:, None]
     is_copy = _has_copy(data)
     if is_copy.any():
         data = data[~is_copy]
     if data.shape[1] > len(data) > 0:
         data = _square_factor(data)
     return Samples(
-        data,
+        np.ascontiguousarray(data),
         genes,
         size=float(weights.sum()),
         fitted=varying[~is_copy],

@@ -13,8 +13,9 @@ from .working_set import WorkingSet
 
 ROUNDING = 1e-5  # a generous bound on the error of a slope
 STRIP = 192
+MARGIN = 0.02  # pairs this near the penalty are nominated too, which often saves a round
+NEAR_PER_GENE = 0.15  # but only so many, since correlated genes or few samples crowd the margin
 HELD_PER_GENE = 24  # on average; this bounds the memory of a sweep
-TABLE_COST = 10
 
 
 def correlation_strips(samples: Samples) -> Iterator[tuple[int, np.ndarray]]:
@@ -29,13 +30,13 @@ def correlation_strips(samples: Samples) -> Iterator[tuple[int, np.ndarray]]:
 
 
 def steep_pairs(
-    work: WorkingSet, beta: np.ndarray, sigma: np.ndarray, swept: np.ndarray, floor: float
+    work: WorkingSet, beta: np.ndarray, sigma: np.ndarray, swept: np.ndarray, level: float
 ) -> tuple[np.ndarray, np.ndarray, float]:
-    """Return the keys and slopes of the `swept` genes' outside pairs above `floor`.
+    """Return the keys and slopes of the `swept` genes' outside pairs above a floor, and that floor.
 
-    If they are too many to hold, the floor rises. The floor that was used is returned last.
+    The floor starts a little under `level`, and rises while too many pairs are above it.
     """
-    p, most = len(sigma), HELD_PER_GENE * len(sigma)
+    p, floor = len(sigma), level - MARGIN * abs(level)
     keys, slopes = work.keys[:0], np.zeros(0)
     terms = swept[work.response]
     row, predictor = (swept.cumsum() - 1)[work.response[terms]], work.predictor[terms]
@@ -50,6 +51,7 @@ def steep_pairs(
         once = (u < v) | ~swept[v] if work.tied else u != v
         keys = np.concatenate([keys, (u * p + v)[once]])
         slopes = np.concatenate([slopes, flat[steep[once]]])
+        most = min(np.count_nonzero(slopes > level) + 1 + int(NEAR_PER_GENE * p), HELD_PER_GENE * p)
         if len(keys) > most:
             floor = float(np.partition(slopes, -most)[-most])
             keys, slopes = keys[slopes >= floor], slopes[slopes >= floor]
@@ -64,8 +66,9 @@ def _slope_strips(
     Tied slopes are symmetric, so a look at all genes skips the columns left of each strip.
     """
     samples, (p, m) = work.samples, work.samples.data.shape
-    # With many samples, S − B·S is a shorter way to the slopes than residuals times data.
-    by_table = samples.table is not None and m > TABLE_COST * (len(beta) / p + 3) * max(1, p / 800)
+    # With many samples, S − B·S is a shorter way to the slopes than residuals times data. A term
+    # of that sparse product costs as much as 10 samples, and more once S outgrows the cache.
+    by_table = samples.table is not None and m > 10 * (len(beta) / p + 3) * min(1 + p / 3000, 3)
     right = samples.single_table if by_table else samples.single_data
     left = work.regressions(beta.astype(np.float32)) @ right
     np.subtract(right, left, out=left)

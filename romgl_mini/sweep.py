@@ -1,6 +1,5 @@
 """Choosing the pairs that join the working set: at the start, and after each solve."""
 
-import math
 from typing import NamedTuple
 
 import numpy as np
@@ -10,8 +9,6 @@ from .slopes import ROUNDING, correlation_strips, steep_pairs
 from .working_set import WorkingSet
 
 PER_GENE = 6
-MARGIN = 0.02  # a pair this near the penalty joins too, which often saves a round
-NEAR_PER_GENE = 0.15  # but only so many of them, since correlated genes crowd the margin
 
 
 class Sweep(NamedTuple):
@@ -47,11 +44,7 @@ def sweep(
     swept = ceiling > safe
     if work.tied and 2 * np.count_nonzero(swept) > p:  # half of every row is then less work
         swept[:] = True
-    keys, slopes, floor = steep_pairs(work, beta, sigma, swept, safe - MARGIN * penalty)
-    spare = math.ceil(NEAR_PER_GENE * p)
-    if len(near := slopes[slopes < safe]) > spare:
-        floor = float(np.partition(near, -spare)[-spare])
-        keys, slopes = keys[slopes >= floor], slopes[slopes >= floor]
+    keys, slopes, floor = steep_pairs(work, beta, sigma, swept, safe)
     steepest = float(slopes.max(initial=-1))
 
     gene = keys // p

@@ -14,6 +14,15 @@ def joint_loss(rho, sigma, S):
     return np.trace(keep @ S @ keep.T) / 2
 
 
+def dense_gradient(beta, sigma, S, tied):
+    gradient = beta @ S - S
+    if tied:
+        gradient *= np.sqrt(sigma / sigma[:, None])
+        gradient = gradient + gradient.T
+    np.fill_diagonal(gradient, 0)
+    return gradient
+
+
 def optimality_gap(network, S):
     """The largest violation of an optimality condition over every pair of genes."""
     if network.method == "MB":

@@ -1,0 +1,87 @@
+"""The solver's short cuts, against the dense gradient that they avoid computing."""
+
+import numpy as np
+import pytest
+from oracles import dense_gradient, optimality_gap, simulated
+
+import romgl_mini as rm
+from romgl_mini import slopes, solver
+from romgl_mini.samples import samples_from
+
+
+def correlated(n, p, noise, seed=0):
+    rng = np.random.default_rng(seed)
+    return rng.normal(size=(n, 3)) @ rng.normal(size=(3, p)) + noise * rng.normal(size=(n, p))
+
+
+def outside_slopes(work, beta, sigma, S):
+    """Every pair's slope, with 0 for the working set and the diagonal."""
+    size = np.abs(dense_gradient(work.regressions(beta).toarray(), sigma, S, work.tied))
+    size[work.response, work.predictor] = 0
+    return size
+
+
+@pytest.mark.parametrize("tied", [False, True])
+@pytest.mark.parametrize("n", [15, 300], ids=["from residuals", "from the table"])
+@pytest.mark.parametrize("share", [0, 0.3, 1])
+@pytest.mark.parametrize("quantile", [0, 0.9], ids=["crowded", "roomy"])
+def test_steep_pairs_are_those_of_the_dense_gradient(tied, n, share, quantile, monkeypatch):
+    monkeypatch.setattr(slopes, "STRIP", 16)
+    X, rng = simulated(n, 70), np.random.default_rng(0)
+    sigma = rng.uniform(1, 5, 70) if tied else np.ones(70)
+    fit = solver.solve(samples_from(X), sigma, tied=tied, penalty=0.6 if tied else 0.3)
+    beta = fit.work.coefficients(fit.x, fit.work.factor(sigma))
+    swept = rng.random(70) < share
+    dense = outside_slopes(fit.work, beta, sigma, np.corrcoef(X.T))
+    level = np.quantile(dense[dense > 0], quantile)
+
+    keys, found, floor = slopes.steep_pairs(fit.work, beta, sigma, swept, level)
+
+    np.testing.assert_allclose(found, dense.ravel()[keys], atol=slopes.ROUNDING)
+    listed = np.bincount(keys, minlength=70 * 70).reshape(70, 70)
+    listed = listed + listed.T if tied else listed
+    assert listed.max() <= 1
+    assert len(keys) <= slopes.HELD_PER_GENE * 70
+    assert (listed | (dense <= floor + slopes.ROUNDING))[swept].all()
+    assert floor <= level or len(keys) == slopes.HELD_PER_GENE * 70
+
+
+@pytest.mark.parametrize("tied", [False, True])
+@pytest.mark.parametrize(
+    "X", [simulated(40, 250), correlated(120, 250, 1.5)], ids=["sparse", "factors"]
+)
+def test_no_skipped_gene_hides_a_steep_pair(tied, X, monkeypatch):
+    S, sweep, skipped = np.corrcoef(X.T), solver.sweep, []
+
+    def checked_sweep(work, beta, sigma, penalty, ceiling):
+        bound = (ceiling[:, None] + ceiling) / 2 if tied else ceiling[:, None]
+        assert (outside_slopes(work, beta, sigma, S) <= bound + slopes.ROUNDING).all()
+        skipped.append(np.mean(ceiling < penalty))
+        return sweep(work, beta, sigma, penalty, ceiling)
+
+    monkeypatch.setattr(solver, "sweep", checked_sweep)
+    if tied:
+        rm.fit_romgl(X, 50)
+    else:
+        rm.fit_mb(X, 0.3)
+    assert max(skipped) > 0.5
+
+
+@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("n, noise", [(8, 0.5), (60, 0.1), (200, 0.3)])
+def test_momentum_settles_in_narrow_valleys(n, noise, seed):
+    X = correlated(n, 30, noise, seed)
+    for network in rm.fit_mb(X, 0.03, tol=1e-8), rm.fit_romgl(X, 8, tol=1e-8):
+        assert optimality_gap(network, np.corrcoef(X.T)) <= 1.001e-8
+
+
+def test_gene_order_does_not_matter_when_steps_are_many():
+    X, order = correlated(200, 120, 0.3), np.random.default_rng(1).permutation(120)
+    expected = rm.fit_mb(X, 0.09).coefficients.toarray()[np.ix_(order, order)]
+    found = rm.fit_mb(X[:, order], 0.09).coefficients.toarray()
+    np.testing.assert_allclose(found, expected, atol=1e-9)
+
+
+def test_a_tolerance_below_rounding_is_an_error():
+    with pytest.raises(rm.FitError, match="did not reach tol"):
+        rm.fit_mb(simulated(30, 10), 0.1, tol=1e-30)
