@@ -92,7 +92,8 @@ def slider_steps(page):
 
 def run():
     header("chapter", "run all", "median slider step", "slowest step")
-    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
+    names = ("chromium", "chromium-browser", "google-chrome")
+    if not (chromium := next(filter(None, map(shutil.which, names)), None)):
         return row("Chromium", "missing", "", "")
     with tempfile.TemporaryDirectory() as name, sync_playwright() as playwright:
         chapters = Path(name, "chapters")

@@ -21,13 +21,13 @@ def ball_threshold(size: np.ndarray, weight: np.ndarray, radius: float, guess: f
     The sum is convex and piecewise linear in τ, so Newton's method ends on the exact answer.
     It finds what the sort of chapter 5 finds, in two or three steps from a good guess.
     """
-    kept = size >= guess
+    kept, mass = size >= guess, weight * size
     count, descending = int(np.count_nonzero(kept)), False
     if count == 0:
         kept[:], count = True, len(kept)
     while True:
-        counted = weight * kept
-        threshold = max(float((counted.dot(size) - radius) / counted.sum()), 0.0)
+        counted = kept.astype(float)
+        threshold = max(float((mass.dot(counted) - radius) / weight.dot(counted)), 0.0)
         kept = size >= threshold
         before, count = count, int(np.count_nonzero(kept))
         # After the first step the count can only fall; anything else is rounding.

@@ -12,7 +12,7 @@ from .samples import Samples
 from .working_set import WorkingSet
 
 ROUNDING = 1e-5  # a generous bound on the error of a slope
-STRIP = 192
+STRIP = 256
 MARGIN = 0.02  # pairs this near the penalty are nominated too, which often saves a round
 NEAR_PER_GENE = 0.15  # but only so many, since correlated genes or few samples crowd the margin
 HELD_PER_GENE = 24  # on average; this bounds the memory of a sweep
@@ -48,6 +48,7 @@ def steep_pairs(
         steep = (flat > floor).nonzero()[0]
         u, v = np.divmod(steep, width)
         u, v = genes[u], v + first
+        # Leave out the diagonal, and the mirror image of a tied pair.
         once = (u < v) | ~swept[v] if work.tied else u != v
         keys = np.concatenate([keys, (u * p + v)[once]])
         slopes = np.concatenate([slopes, flat[steep[once]]])
@@ -73,7 +74,7 @@ def _slope_strips(
     left = work.regressions(beta.astype(np.float32)) @ right
     np.subtract(right, left, out=left)
     if work.tied:  # ρ_uv sets both β_uv and β_vu, so its slope has two terms
-        root = np.sqrt(sigma, dtype=np.float32)[:, None]
+        root = np.sqrt(sigma / sigma.max(), dtype=np.float32)[:, None]
         left /= root
         if by_table:
             left *= root.T
@@ -87,5 +88,6 @@ def _slope_strips(
         elif by_table:
             slope = left[rows, first:] + left[first:, rows].T
         else:
+            # [residuals, data] times [data, residuals] adds both terms in one product.
             slope = np.concatenate([left[rows], right[rows, :m]], axis=1) @ right[first:].T
         yield start, rows, first, np.abs(slope, out=slope)

@@ -2,7 +2,7 @@
 
 All three minimise L = (1/2n) Σ_u ‖X_u − Σ_v β_uv X_v‖² over unknowns x (β itself, or ρ), with
 either `+ penalty·‖x‖₁` or `‖x‖₁ ≤ budget`. Each round solves the problem on a working set of
-candidate edges, then sweeps the full gradient for pairs that should join it. The solver stops
+candidate edges, then sweeps the other pairs for those that should join it. The solver stops
 when no optimality condition, inside the set or outside it, is violated by more than `tol`.
 """
 
@@ -47,13 +47,14 @@ def solve(
     """Solve one convex problem at fixed σ, from nothing or from an earlier solution."""
     p, terms_per_pair = len(sigma), 2 if tied else 1
     if start:
-        work, x, penalty = start.work, start.x, penalty if budget is None else start.penalty
+        work, x = start.work, start.x
     else:
         work = WorkingSet(samples, most_correlated(samples, tied, penalty / terms_per_pair), tied)
         x = np.zeros(len(work.keys))
     if p < 2:
         return Solution(work, x, sigma, penalty, 0.0, np.ones(p))
     may_interpolate = tied and (samples.data.shape[1] < p or samples.size <= p)
+    # Precision is wasted while the working set is far from right, so early goals are rough.
     goal = 0.005 if start else 0.02 * terms_per_pair
     # By Cauchy-Schwarz, a slope moves no further than its residuals do, times √(σ_v/σ_u).
     ceiling, reach = np.full(p, np.inf), terms_per_pair * np.sqrt(sigma.max() / sigma)
@@ -61,7 +62,8 @@ def solve(
         factor, before = work.factor(sigma), x
         x, gradient, penalty = minimise(work, factor, x, penalty, budget, max(goal, tol))
         beta = work.coefficients(x, factor)
-        if may_interpolate and 1 + (x.dot(gradient) - beta.dot(work.target)) / p < EXACT_FIT:
+        mean_residual_variance = 1 + (x.dot(gradient) - beta.dot(work.target)) / p
+        if may_interpolate and mean_residual_variance < EXACT_FIT:
             raise FitError("The network reproduces the samples almost exactly, noise and all.")
 
         ceiling += reach * work.residual_shift(work.coefficients(x - before, factor))
@@ -75,6 +77,5 @@ def solve(
             x = np.concatenate([x[keep], np.zeros(len(new))])[order]
         elif (reached := violation(x, gradient, penalty)) <= tol:
             return Solution(work, x, sigma, penalty, reached, work.residual_variance(beta))
-        # Precision is wasted while the working set is still far from right.
         goal = tol if 4 * len(new) < len(x) else 0.03 * excess
     raise FitError(f"The set of edges had not settled after {MAX_ROUNDS} rounds.")

@@ -85,3 +85,10 @@ def test_gene_order_does_not_matter_when_steps_are_many():
 def test_a_tolerance_below_rounding_is_an_error():
     with pytest.raises(rm.FitError, match="did not reach tol"):
         rm.fit_mb(simulated(30, 10), 0.1, tol=1e-30)
+
+
+@pytest.mark.parametrize("scale", [1e-100, 1e100])
+def test_only_the_ratios_of_sigma_matter(scale):
+    X = simulated(30, 60)
+    network = rm.fit_space(X, 0.3, passes=1, sigma=np.full(60, scale))
+    assert network.edges == rm.fit_space(X, 0.3, passes=1).edges
