@@ -68,8 +68,8 @@ def _slope_strips(
     """
     samples, (p, m) = work.samples, work.samples.data.shape
     # With many samples, S − B·S is a shorter way to the slopes than residuals times data. A term
-    # of that sparse product costs as much as 10 samples, and more once S outgrows the cache.
-    by_table = samples.table is not None and m > 10 * (len(beta) / p + 3) * min(1 + p / 3000, 3)
+    # of that sparse product costs as much as 8 samples, and more once S outgrows the cache.
+    by_table = samples.table is not None and m > 8 * (len(beta) / p + 3) * min(1 + p / 3000, 3)
     right = samples.single_table if by_table else samples.single_data
     left = work.regressions(beta.astype(np.float32)) @ right
     np.subtract(right, left, out=left)
@@ -81,7 +81,8 @@ def _slope_strips(
         else:
             right = np.concatenate([right * root, left], axis=1)
     for start in range(0, len(genes), STRIP):
-        rows = genes[start : start + STRIP]
+        strip = slice(start, start + STRIP)
+        rows = strip if len(genes) == p else genes[strip]  # a slice needs no copy
         first = start if work.tied and len(genes) == p else 0
         if not work.tied:
             slope = left[rows] if by_table else left[rows] @ right.T
@@ -90,4 +91,4 @@ def _slope_strips(
         else:
             # [residuals, data] times [data, residuals] adds both terms in one product.
             slope = np.concatenate([left[rows], right[rows, :m]], axis=1) @ right[first:].T
-        yield start, rows, first, np.abs(slope, out=slope)
+        yield start, genes[strip], first, np.abs(slope, out=slope)

@@ -5,6 +5,8 @@ SPACE and ROMGL pairs are *tied*: u < v, and the unknown ρ_uv sets two coeffici
 β_uv = ρ_uv·√(σ_v/σ_u) and β_vu. Each coefficient is a *term* of one gene's regression.
 """
 
+from copy import copy
+
 import numpy as np
 from scipy import sparse
 
@@ -47,7 +49,9 @@ class WorkingSet:
             entries = S.take((p * self.predictor).repeat(length) + self.predictor.take(column))
             self.target = S.take(p * self.response + self.predictor)
         self.hessian = sparse.csr_array((entries, column, row_start), shape=(len(u),) * 2)
-        self.row_sums = np.add.reduceat(np.abs(entries), row_start[:-1])
+        self.absolute = copy(self.hessian)  # shares its indices
+        self.absolute.data = np.abs(entries)
+        self.row_sums = self.absolute @ np.ones(len(u))
 
     def _correlations_from_data(self) -> tuple[np.ndarray, np.ndarray]:
         """Gene by gene, its predictors' correlations with one another, and with the gene."""
@@ -71,12 +75,16 @@ class WorkingSet:
 
     def gradient(self, x: np.ndarray, factor: np.ndarray) -> np.ndarray:
         """The gradient of the loss in the unknowns."""
-        in_beta = self.hessian @ self.coefficients(x, factor) - self.target
-        return self._per_pair(factor * in_beta) if self.tied else in_beta
+        return self._per_unknown(self.hessian @ self.coefficients(x, factor) - self.target, factor)
 
     def curvature(self, factor: np.ndarray) -> np.ndarray:
-        """A diagonal that bounds the Hessian (Gershgorin): its inverse is a safe step."""
-        return self._per_pair(factor**2 * self.row_sums) if self.tied else self.row_sums
+        """A diagonal that bounds the Hessian H: its inverse is a safe step.
+
+        Gershgorin's bound Σ_j |H_ij|·w_j/w_i holds for any positive weights w. Row sums as
+        weights shift the burden from the edges between hubs, which would be the slowest.
+        """
+        weight = self._per_unknown(self.row_sums, factor)
+        return self._per_unknown(self.absolute @ self.coefficients(weight, factor), factor) / weight
 
     def regressions(self, beta: np.ndarray) -> sparse.csr_array:
         """The terms as a sparse genes x genes matrix B."""
@@ -94,6 +102,9 @@ class WorkingSet:
     def _per_gene(self, per_term: np.ndarray) -> np.ndarray:
         return np.bincount(self.response, per_term, minlength=len(self.samples.data))
 
-    def _per_pair(self, per_term: np.ndarray) -> np.ndarray:
-        values, n = per_term.take(self.position), len(self.keys)
+    def _per_unknown(self, per_term: np.ndarray, factor: np.ndarray) -> np.ndarray:
+        """The chain rule, from the terms back to the unknowns."""
+        if not self.tied:
+            return per_term
+        values, n = (factor * per_term).take(self.position), len(self.keys)
         return values[:n] + values[n:]

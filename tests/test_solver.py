@@ -67,6 +67,17 @@ def test_no_skipped_gene_hides_a_steep_pair(tied, X, monkeypatch):
     assert max(skipped) > 0.5
 
 
+@pytest.mark.parametrize("tied", [False, True])
+@pytest.mark.parametrize("seed", range(5))
+def test_the_curvature_bounds_the_hessian(tied, seed):
+    sigma = np.exp(np.random.default_rng(seed).normal(size=40) * tied)
+    samples = samples_from(correlated(30, 40, 1, seed))
+    work = solver.solve(samples, sigma, tied=tied, penalty=0.3).work
+    factor, units = work.factor(sigma), np.eye(len(work.keys))
+    hessian = np.array([work.gradient(x, factor) - work.gradient(0 * x, factor) for x in units])
+    assert np.linalg.eigvalsh(np.diag(work.curvature(factor)) - hessian)[0] > -1e-10
+
+
 @pytest.mark.parametrize("seed", range(6))
 @pytest.mark.parametrize("n, noise", [(8, 0.5), (60, 0.1), (200, 0.3)])
 def test_momentum_settles_in_narrow_valleys(n, noise, seed):
