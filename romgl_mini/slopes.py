@@ -52,7 +52,8 @@ def steep_pairs(
         once = (u < v) | ~swept[v] if work.tied else u != v
         keys = np.concatenate([keys, (u * p + v)[once]])
         slopes = np.concatenate([slopes, flat[steep[once]]])
-        most = min(np.count_nonzero(slopes > level) + 1 + int(NEAR_PER_GENE * p), HELD_PER_GENE * p)
+        above = int(np.count_nonzero(slopes > level))
+        most = min(above + 1 + int(NEAR_PER_GENE * p), HELD_PER_GENE * p)
         if len(keys) > most:
             floor = float(np.partition(slopes, -most)[-most])
             keys, slopes = keys[slopes >= floor], slopes[slopes >= floor]

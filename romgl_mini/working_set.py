@@ -55,13 +55,11 @@ class WorkingSet:
 
     def _correlations_from_data(self) -> tuple[np.ndarray, np.ndarray]:
         """Gene by gene, its predictors' correlations with one another, and with the gene."""
-        blocks, targets = [np.zeros(0)], [np.zeros(0)]
+        data, blocks, targets = self.samples.data, [np.zeros(0)], [np.zeros(0)]
         for gene in np.flatnonzero(np.diff(self.first_term)):
-            rows = self.samples.data[
-                self.predictor[self.first_term[gene] : self.first_term[gene + 1]]
-            ]
+            rows = data[self.predictor[self.first_term[gene] : self.first_term[gene + 1]]]
             blocks.append((rows @ rows.T).ravel())
-            targets.append(rows @ self.samples.data[gene])
+            targets.append(rows @ data[gene])
         return np.concatenate(blocks), np.concatenate(targets)
 
     def factor(self, sigma: np.ndarray) -> np.ndarray:
@@ -80,8 +78,8 @@ class WorkingSet:
     def curvature(self, factor: np.ndarray) -> np.ndarray:
         """A diagonal that bounds the Hessian H: its inverse is a safe step.
 
-        Gershgorin's bound Σ_j |H_ij|·w_j/w_i holds for any positive weights w. Row sums as
-        weights shift the burden from the edges between hubs, which would be the slowest.
+        Gershgorin's bound Σ_j |H_ij|·w_j/w_i holds for any positive weights w. With row sums
+        as weights it is lower on the edges between hubs, which are the slowest to settle.
         """
         weight = self._per_unknown(self.row_sums, factor)
         return self._per_unknown(self.absolute @ self.coefficients(weight, factor), factor) / weight
