@@ -73,6 +73,12 @@ def run_all(page):
     return perf_counter() - start
 
 
+def step(box, handle, key):
+    box.evaluate(TIME_NEXT_PICTURE)
+    handle.press(key)
+    return box.page.evaluate("window.answered")
+
+
 def slider_steps(page):
     """Walk each slider to both ends. Only a first visit counts, since pictures are cached."""
     for box in page.locator(".widget-vbox").all():
@@ -81,13 +87,12 @@ def slider_steps(page):
             start, last = (
                 round(float(handle.get_attribute(f"aria-value{x}"))) for x in ("now", "max")
             )
-            moves = ["ArrowRight"] * (last - start) + ["ArrowLeft"] * last
-            for index, key in enumerate(moves):
-                box.evaluate(TIME_NEXT_PICTURE)
-                handle.press(key)
-                seconds = page.evaluate("window.answered")
-                if not last - start <= index < 2 * (last - start):
-                    yield seconds
+            for _ in range(last - start):
+                yield step(box, handle, "ArrowRight")
+            for _ in range(last - start):
+                step(box, handle, "ArrowLeft")
+            for _ in range(start):
+                yield step(box, handle, "ArrowLeft")
 
 
 def run():

@@ -25,17 +25,10 @@ def dense_gradient(beta, sigma, S, tied):
 
 def optimality_gap(network, S):
     """The largest violation of an optimality condition over every pair of genes."""
-    if network.method == "MB":
-        x = network.coefficients.toarray()
-        gradient = x @ S - S
-    else:
-        x, ratio = (
-            network.partial_correlations.toarray(),
-            np.sqrt(network.sigma / network.sigma[:, None]),
-        )
-        half = ((x * ratio) @ S - S) * ratio
-        gradient = half + half.T
-    np.fill_diagonal(gradient, 0)
+    tied = network.method != "MB"
+    x = (network.partial_correlations if tied else network.coefficients).toarray()
+    beta = x * np.sqrt(network.sigma / network.sigma[:, None]) if tied else x
+    gradient = dense_gradient(beta, network.sigma, S, tied)
     on_edges = np.abs(gradient + network.penalty * np.sign(x))
     return np.where(x != 0, on_edges, np.abs(gradient) - network.penalty).max()
 
