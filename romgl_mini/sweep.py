@@ -42,6 +42,8 @@ def sweep(
     """
     p, safe = len(sigma), penalty - 2 * ROUNDING
     swept = ceiling > safe
+    if not swept.any():
+        return Sweep(work.keys[:0], -1.0, safe)
     if work.tied and 2 * np.count_nonzero(swept) > p:  # half of every row is then less work
         swept[:] = True
     keys, slopes, floor = steep_pairs(work, beta, sigma, swept, safe)

@@ -5,12 +5,11 @@ SPACE and ROMGL pairs are *tied*: u < v, and the unknown ρ_uv sets two coeffici
 β_uv = ρ_uv·√(σ_v/σ_u) and β_vu. Each coefficient is a *term* of one gene's regression.
 """
 
-from copy import copy
-
 import numpy as np
 from scipy import sparse
 
 from .checks import FitError
+from .hessian import quadratic
 from .samples import Samples
 
 MAX_HESSIAN_ENTRIES = 30_000_000  # about 1.5 GB while it is being built
@@ -19,8 +18,7 @@ MAX_HESSIAN_ENTRIES = 30_000_000  # about 1.5 GB while it is being built
 class WorkingSet:
     """The loss as a quadratic in a few unknowns, with all the others held at zero.
 
-    `keys` are sorted, and so are terms, by the gene they predict. Two terms interact only if that
-    gene is the same, so the Hessian in β is block diagonal, and its entries are correlations.
+    `keys` are sorted, and so are terms, by the gene they predict.
     """
 
     def __init__(self, samples: Samples, keys: np.ndarray, tied: bool) -> None:
@@ -39,28 +37,10 @@ class WorkingSet:
         if degree @ degree > MAX_HESSIAN_ENTRIES:
             raise FitError(f"The network is too dense to fit: over {len(keys):,} candidate edges.")
         self.first_term = np.concatenate([[0], degree.cumsum()])
-        length = degree[self.response]
-        row_start = np.concatenate([[0], length.cumsum()])
-        column = (self.first_term[self.response] - row_start[:-1]).repeat(length)
-        column += np.arange(len(column))
-        if (S := samples.table) is None:
-            entries, self.target = self._correlations_from_data()
-        else:
-            entries = S.take((p * self.predictor).repeat(length) + self.predictor.take(column))
-            self.target = S.take(p * self.response + self.predictor)
-        self.hessian = sparse.csr_array((entries, column, row_start), shape=(len(u),) * 2)
-        self.absolute = copy(self.hessian)  # shares its indices
-        self.absolute.data = np.abs(entries)
+        self.hessian, self.absolute, self.target = quadratic(
+            samples, self.response, self.predictor, degree
+        )
         self.row_sums = self.absolute @ np.ones(len(u))
-
-    def _correlations_from_data(self) -> tuple[np.ndarray, np.ndarray]:
-        """Gene by gene, its predictors' correlations with one another, and with the gene."""
-        data, blocks, targets = self.samples.data, [np.zeros(0)], [np.zeros(0)]
-        for gene in np.flatnonzero(np.diff(self.first_term)):
-            rows = data[self.predictor[self.first_term[gene] : self.first_term[gene + 1]]]
-            blocks.append((rows @ rows.T).ravel())
-            targets.append(rows @ data[gene])
-        return np.concatenate(blocks), np.concatenate(targets)
 
     def factor(self, sigma: np.ndarray) -> np.ndarray:
         """For each term, β_uv/ρ_uv = √(σ_v/σ_u)."""

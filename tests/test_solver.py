@@ -5,8 +5,9 @@ import pytest
 from oracles import dense_gradient, optimality_gap, simulated
 
 import romgl_mini as rm
-from romgl_mini import slopes, solver
+from romgl_mini import hessian, slopes, solver
 from romgl_mini.samples import samples_from
+from romgl_mini.working_set import WorkingSet
 
 
 def correlated(n, p, noise, seed=0):
@@ -65,6 +66,38 @@ def test_no_skipped_gene_hides_a_steep_pair(tied, X, monkeypatch):
     else:
         rm.fit_mb(X, 0.3)
     assert max(skipped) > 0.5
+
+
+@pytest.mark.parametrize("tied", [False, True])
+@pytest.mark.parametrize("share", [0, 0.05, 1])
+@pytest.mark.parametrize("stack_values", [10, 100_000])
+@pytest.mark.parametrize(
+    "limit, stacked",
+    [(None, False), ("hessian.ENTRIES_PER_HESSIAN", True), ("samples.TABLE_ENTRIES", True)],
+)
+def test_the_hessian_holds_each_genes_predictors_correlations(
+    tied, share, stack_values, limit, stacked, monkeypatch
+):
+    monkeypatch.setattr(hessian, "STACK_VALUES", stack_values)
+    if limit:
+        monkeypatch.setattr(f"romgl_mini.{limit}", -np.inf)
+    X, rng = correlated(12, 30, 1), np.random.default_rng(0)
+    chosen = (rng.random((30, 30)) < share) & ~np.eye(30, dtype=bool)
+    work = WorkingSet(samples_from(X), np.flatnonzero(np.triu(chosen) if tied else chosen), tied)
+
+    S, u, v = np.corrcoef(X.T), work.response, work.predictor
+    dense, beta = S[np.ix_(v, v)] * (u[:, None] == u), rng.normal(size=len(u))
+    assert isinstance(work.hessian, hessian.Stacks) == stacked
+    np.testing.assert_allclose(work.hessian @ beta, dense @ beta, atol=1e-12)
+    np.testing.assert_allclose(work.absolute @ beta, np.abs(dense) @ beta, atol=1e-12)
+    np.testing.assert_allclose(work.target, S[u, v], atol=1e-12)
+
+
+def test_a_dense_network_is_stacked_and_optimal():
+    X = simulated(100, 200)
+    fit = solver.solve(samples_from(X), np.ones(200), tied=True, penalty=0.08)
+    assert isinstance(fit.work.hessian, hessian.Stacks)
+    assert optimality_gap(rm.fit_space(X, 0.08), np.corrcoef(X.T)) <= 1e-5
 
 
 @pytest.mark.parametrize("tied", [False, True])
