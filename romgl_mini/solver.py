@@ -19,6 +19,7 @@ from .working_set import WorkingSet
 
 TOL = 1e-5
 MAX_ROUNDS = 500
+NEARLY_SETTLED = 0.7  # with fewer new pairs a gene than this, the next round may be the last
 EXACT_FIT = 0.01  # mean residual variance below which too few samples are merely interpolated
 
 
@@ -77,5 +78,5 @@ def solve(
             x = np.concatenate([x[keep], np.zeros(len(new))])[order]
         elif (reached := violation(x, gradient, penalty)) <= tol:
             return Solution(work, x, sigma, penalty, reached, work.residual_variance(beta))
-        goal = tol if 4 * len(new) < len(x) else 0.03 * excess
+        goal = tol if len(new) < NEARLY_SETTLED * p else 0.03 * excess
     raise FitError(f"The set of edges had not settled after {MAX_ROUNDS} rounds.")
