@@ -9,9 +9,9 @@ import romgl_mini as rm
 
 
 def timed(work):
-    """The median of up to 15 runs, stopping once they have taken 2 s; and the last result."""
+    """The median of as many runs as fill 2 s, and the last result."""
     times = []
-    while len(times) < 15 and sum(times) < 2:
+    while sum(times) < 2:
         start = perf_counter()
         result = work()
         times.append(perf_counter() - start)

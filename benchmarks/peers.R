@@ -15,7 +15,7 @@ fit <- switch(package,
 )
 
 times <- c()
-while (length(times) < 15 && sum(times) < 2) {
+while (sum(times) < 2) {
   start <- Sys.time()
   result <- fit()
   times <- c(times, as.numeric(Sys.time() - start, units = "secs"))
