@@ -13,7 +13,6 @@ import numpy as np
 from .checks import FitError
 from .descent import minimise, violation
 from .samples import Samples
-from .slopes import ROUNDING
 from .sweep import most_correlated, sweep
 from .working_set import WorkingSet
 
@@ -69,8 +68,7 @@ def solve(
 
         ceiling += reach * work.residual_shift(work.coefficients(x - before, factor))
         new, steepest, floor = sweep(work, beta, sigma, penalty, ceiling)
-        excess = steepest - penalty
-        if excess > -ROUNDING:
+        if len(new):
             keep = (x != 0) | (np.abs(gradient) >= floor)
             keys = np.concatenate([work.keys[keep], new])
             order = keys.argsort(kind="stable")
@@ -78,5 +76,5 @@ def solve(
             x = np.concatenate([x[keep], np.zeros(len(new))])[order]
         elif (reached := violation(x, gradient, penalty)) <= tol:
             return Solution(work, x, sigma, penalty, reached, work.residual_variance(beta))
-        goal = tol if len(new) < NEARLY_SETTLED * p else 0.03 * excess
+        goal = tol if len(new) < NEARLY_SETTLED * p else 0.03 * (steepest - penalty)
     raise FitError(f"The set of edges had not settled after {MAX_ROUNDS} rounds.")

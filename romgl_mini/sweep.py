@@ -35,7 +35,7 @@ def most_correlated(samples: Samples, tied: bool, floor: float) -> np.ndarray:
 def sweep(
     work: WorkingSet, beta: np.ndarray, sigma: np.ndarray, penalty: float, ceiling: np.ndarray
 ) -> Sweep:
-    """Find the outside pairs that violate their condition or nearly do, and update `ceiling`.
+    """If outside pairs violate their condition, find them and the near misses. Update `ceiling`.
 
     An outside pair is no steeper than its gene's ceiling or, if tied, the mean of its two genes'
     ceilings. So only the genes whose ceiling has reached the penalty need a look.
@@ -55,6 +55,9 @@ def sweep(
         keys, slopes = np.concatenate([keys, keys]), np.concatenate([slopes, slopes])
     ceiling[:] = np.where(swept, floor, np.maximum(ceiling, floor))
     np.maximum.at(ceiling, gene, slopes)
+
+    if steepest <= penalty - ROUNDING:  # near misses alone are not worth a new working set
+        return Sweep(keys[:0], steepest, floor)
 
     count = np.bincount(gene, minlength=p)
     quota = max(PER_GENE, len(beta) // p)  # a dense network may double in a round

@@ -13,6 +13,7 @@ from .hessian import quadratic
 from .samples import Samples
 
 MAX_HESSIAN_ENTRIES = 30_000_000  # about 1.5 GB while it is being built
+FEW_GENES = 130  # up to here, a sparse B takes longer to make than a dense one to use
 
 
 class WorkingSet:
@@ -64,10 +65,14 @@ class WorkingSet:
         weight = self._per_unknown(self.row_sums, factor)
         return self._per_unknown(self.absolute @ self.coefficients(weight, factor), factor) / weight
 
-    def regressions(self, beta: np.ndarray) -> sparse.csr_array:
-        """The terms as a sparse genes x genes matrix B."""
+    def regressions(self, beta: np.ndarray) -> np.ndarray | sparse.csr_array:
+        """The terms as a genes x genes matrix B."""
         p = len(self.samples.data)
-        return sparse.csr_array((beta, self.predictor, self.first_term), shape=(p, p))
+        if p > FEW_GENES:
+            return sparse.csr_array((beta, self.predictor, self.first_term), shape=(p, p))
+        B = np.zeros((p, p), beta.dtype)
+        B[self.response, self.predictor] = beta
+        return B
 
     def residual_variance(self, beta: np.ndarray) -> np.ndarray:
         """For each gene u, the variance of X_u − Σ_v β_uv X_v."""

@@ -47,7 +47,12 @@ def test_the_certificate_holds_for_every_pair(fit, graph, n, p):
 @every_fit
 @pytest.mark.parametrize(
     "limit, value",
-    [("samples.TABLE_ENTRIES", 0), ("slopes.STRIP", 50), ("hessian.ENTRIES_PER_HESSIAN", -np.inf)],
+    [
+        ("samples.TABLE_ENTRIES", 0),
+        ("slopes.STRIP", 50),
+        ("hessian.ENTRIES_PER_HESSIAN", -np.inf),
+        ("working_set.FEW_GENES", 0),
+    ],
 )
 def test_the_routes_for_large_fits_give_the_same_answer(fit, limit, value, monkeypatch):
     X = simulated(20, 121)

@@ -17,7 +17,9 @@ def correlated(n, p, noise, seed=0):
 
 def outside_slopes(work, beta, sigma, S):
     """Every pair's slope, with 0 for the working set and the diagonal."""
-    size = np.abs(dense_gradient(work.regressions(beta).toarray(), sigma, S, work.tied))
+    B = np.zeros_like(S)
+    B[work.response, work.predictor] = beta
+    size = np.abs(dense_gradient(B, sigma, S, work.tied))
     size[work.response, work.predictor] = 0
     return size
 
