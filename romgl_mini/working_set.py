@@ -12,7 +12,7 @@ from .checks import FitError
 from .hessian import quadratic
 from .samples import Samples
 
-MAX_HESSIAN_ENTRIES = 30_000_000  # about 1.5 GB while it is being built
+MAX_HESSIAN_ENTRIES = 30_000_000  # about 1 GB, with the working set that it replaces
 FEW_GENES = 130  # up to here, a sparse B takes longer to make than a dense one to use
 
 
