@@ -182,7 +182,7 @@ def test_sample_names_that_r_changed(read):
         ("gene;a;b;c;d\nx;1,234;2;3;4\ny;1;2;3;5\n", "'1,234' may be a decimal mark"),
         ("gene;a;b;c;d\nx;1.234;2;3;4\ny;1;2;3;5\n", "'1.234' may be a decimal mark"),
         (EUROPEAN.replace("1,5", "1.500"), "has a comma, but '1.500'"),
-        (gzip.compress(GENES.encode())[:-12], "cut short"),
+        (gzip.compress(GENES.encode(), mtime=0)[:-12], "cut short"),
         (GENES.encode("utf-16"), "not UTF-8"),
         (GENES.replace("LYZ", "é").encode("latin-1"), "not UTF-8"),
         (GCT.replace("3\t4\n", "4\t4\n", 1), "promises 4 genes"),
