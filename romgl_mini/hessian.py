@@ -37,10 +37,14 @@ Matrix: TypeAlias = Stacks | sparse.csr_array
 
 
 def quadratic(
-    samples: Samples, response: np.ndarray, predictor: np.ndarray, degree: np.ndarray
+    samples: Samples,
+    response: np.ndarray,
+    predictor: np.ndarray,
+    degree: np.ndarray,
+    first_term: np.ndarray,
 ) -> tuple[Matrix, Matrix, np.ndarray]:
     """Return the Hessian, its absolute values, and each predictor's correlation with its gene."""
-    S, first_term = samples.table, degree.cumsum() - degree
+    S = samples.table
     if S is None or degree @ degree > ENTRIES_PER_TERM * len(response) + ENTRIES_PER_HESSIAN:
         return _stacked(samples, predictor, degree, first_term)
     length = degree[response]

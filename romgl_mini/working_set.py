@@ -39,7 +39,7 @@ class WorkingSet:
             raise FitError(f"The network is too dense to fit: over {len(keys):,} candidate edges.")
         self.first_term = np.concatenate([[0], degree.cumsum()])
         self.hessian, self.absolute, self.target = quadratic(
-            samples, self.response, self.predictor, degree
+            samples, self.response, self.predictor, degree, self.first_term
         )
         self.row_sums = self.absolute @ np.ones(len(u))
 

@@ -28,7 +28,9 @@ def outside_slopes(work, beta, sigma, S):
 @pytest.mark.parametrize("n", [15, 300], ids=["from residuals", "from the table"])
 @pytest.mark.parametrize("share", [0, 0.3, 1])
 @pytest.mark.parametrize("quantile", [0, 0.9], ids=["crowded", "roomy"])
-def test_steep_pairs_are_those_of_the_dense_gradient(tied, n, share, quantile, monkeypatch):
+@pytest.mark.parametrize("few", [0, 70], ids=["sparse B", "dense B"])
+def test_steep_pairs_are_those_of_the_dense_gradient(tied, n, share, quantile, few, monkeypatch):
+    monkeypatch.setattr("romgl_mini.working_set.FEW_GENES", few)
     monkeypatch.setattr(slopes, "STRIP", 16)
     X, rng = simulated(n, 70), np.random.default_rng(0)
     sigma = rng.uniform(1, 5, 70) if tied else np.ones(70)
@@ -109,8 +111,8 @@ def test_the_curvature_bounds_the_hessian(tied, seed):
     samples = samples_from(correlated(30, 40, 1, seed))
     work = solver.solve(samples, sigma, tied=tied, penalty=0.3).work
     factor, units = work.factor(sigma), np.eye(len(work.keys))
-    hessian = np.array([work.gradient(x, factor) - work.gradient(0 * x, factor) for x in units])
-    assert np.linalg.eigvalsh(np.diag(work.curvature(factor)) - hessian)[0] > -1e-10
+    H = np.array([work.gradient(x, factor) - work.gradient(0 * x, factor) for x in units])
+    assert np.linalg.eigvalsh(np.diag(work.curvature(factor)) - H)[0] > -1e-10
 
 
 @pytest.mark.parametrize("seed", range(6))
