@@ -13,18 +13,18 @@ from .analysis.compare import (
     subnetwork,
 )
 from .analysis.cross_validation import CrossValidation, cross_validate
-from .analysis.differences import differential_edges
 from .analysis.known import budget_from_known, score_known
 from .analysis.metrics import dispersion, edge_set, jaccard, precision_recall
 from .analysis.modules import modules
 from .analysis.sharing import shuffled_similarity
 from .analysis.stability import Stability, edge_stability
-from .analysis.supported import supported_edges
 from .checks import DataWarning, FitError
 from .estimators.neighbourhood import fit_mb
 from .estimators.romgl import fit_romgl
 from .estimators.space import fit_space
 from .estimators.states import fit_states
+from .evidence.differences import differential_edges
+from .evidence.edges import supported_edges
 from .files.matching import read_study
 from .files.tables import read_table
 from .network import Network, Networks

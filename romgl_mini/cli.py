@@ -4,12 +4,12 @@ import signal
 import sys
 import warnings
 from argparse import ArgumentParser, Namespace
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
 from .checks import DataWarning, listed, positive, share, whole
-from .datasets import paul_files, pbmc_files
+from .datasets import paul_files, pbmc_files, sachs_files
 from .files.matching import read_study
 from .results.folder import check_folder
 from .results.writing import write_results
@@ -18,7 +18,8 @@ from .studies.smoothing import checked_bandwidth
 from .version import __version__
 from .workflow import analyse
 
-EXAMPLES = {"pbmc": pbmc_files, "paul": paul_files}
+EXAMPLES: dict[str, Callable[[], tuple[Path, ...]]]
+EXAMPLES = {"pbmc": pbmc_files, "paul": paul_files, "sachs": sachs_files}
 STEPS = ("normalise", "outliers", "small-states", "rare", "batch", "donors", "genes")
 
 
@@ -159,7 +160,8 @@ def _check_options(options: Namespace) -> None:
     share("--fdr", options.fdr)
     if options.jobs != -1:
         whole("--jobs", options.jobs)
-    if options.bandwidth and not (options.lineage or options.example or options.time_column):
+    has_lineage = options.lineage or options.time_column or options.example in ("pbmc", "paul")
+    if options.bandwidth and not has_lineage:
         raise ValueError("--bandwidth needs --lineage, which says which states are related.")
 
 

@@ -1,4 +1,4 @@
-"""The real data: two sets of single cells that ship, and DMAP and STRING, downloaded once."""
+"""The real data: three sets of single cells that ship, and DMAP and STRING, downloaded once."""
 
 import os
 from contextlib import suppress
@@ -69,6 +69,37 @@ def paul() -> Study:
     Study: 2,660 samples x 240 genes in 7 states of 68 to 1,095 samples, with a lineage
     """
     return _study(*paul_files())
+
+
+def sachs_files() -> tuple[Path, Path]:
+    """Return the expression and sample files of `sachs`, for `read_study`.
+
+    >>> rm.datasets.sachs_files()[0].name
+    'sachs_expression.csv.gz'
+    """
+    return _files("sachs")[:2]
+
+
+def sachs() -> Study:
+    """Return 7,466 human T cells under 9 conditions: flow cytometry of 11 signalling molecules.
+
+    The cells are from Sachs et al. (2005). A state names its reagents: "cd3_cd28" is the general
+    stimulus, and "cd3_cd28+u0126" adds a MEK inhibitor. Each is one tube of cells. The values are
+    intensities, with a floor of 1, so pass the study through `prepare`.
+
+    >>> rm.datasets.sachs()
+    Study: 7,466 samples x 11 genes in 9 states of 707 to 913 samples, with no lineage
+    """
+    return _study(*sachs_files())
+
+
+def sachs_accepted() -> nx.DiGraph:
+    """Return the 20 links among the molecules of `sachs` that are accepted, though not certain.
+
+    >>> list(rm.datasets.sachs_accepted().successors("erk"))
+    ['akt']
+    """
+    return _graph(shipped("data") / "sachs_accepted.csv")
 
 
 def dmap_states() -> pd.DataFrame:
@@ -166,10 +197,14 @@ def _files(name: str) -> tuple[Path, Path, Path]:
     return expression, samples, lineage
 
 
-def _study(expression: Path, samples: Path, lineage: Path) -> Study:
-    graph = nx.DiGraph(pd.read_csv(lineage).to_numpy().tolist())
+def _study(expression: Path, samples: Path, lineage: Path | None = None) -> Study:
+    graph = _graph(lineage) if lineage else None
     info = pd.read_csv(samples, index_col=0)
     return Study(pd.read_csv(expression, index_col=0), "state", graph, sample_info=info)
+
+
+def _graph(links: Path) -> nx.DiGraph:
+    return nx.DiGraph(pd.read_csv(links).to_numpy().tolist())
 
 
 def _dmap_table() -> pd.DataFrame:

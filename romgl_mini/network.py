@@ -35,7 +35,8 @@ class Network:
             the state's own samples.
         bandwidth: The kernel's bandwidth: None for no smoothing, and infinity for pooling.
         own_share: The share of the weight that was on the state's own samples.
-        evidence: More about each of `edges`, in that order, such as "q_value" and "stability".
+        evidence: More about each of `edges`, in that order, such as "q_value", which speaks for
+            the state itself, "shared_q_value", for it and its relatives together, and "stability".
     """
 
     method: str
@@ -111,6 +112,10 @@ class Network:
         values = np.array([known.get(frozenset(edge), np.nan) for edge in self.edges], float)
         return replace(self, evidence={**self.evidence, column: values})
 
+    def passes(self, fdr: float, shared: bool = False) -> np.ndarray:
+        """Which of `edges` have a q_value, or a shared_q_value, of at most `fdr`."""
+        return self.evidence["shared_q_value" if shared else "q_value"] <= fdr
+
     def _only(self, kept: np.ndarray) -> "Network":
         (u, v), shape = self._upper.coords, self._upper.shape
         mask = sparse.csr_array((np.ones(kept.sum()), (u[kept], v[kept])), shape)
@@ -151,7 +156,9 @@ class Networks(Mapping[Any, Network]):
     Attributes:
         method: The method's name, such as "romgl".
         settings: The choices behind the fit, which `write_results` records.
-        supported: From `analyse`, the table of `supported_edges`, fitted or not; otherwise None.
+        supported: From `analyse`, the table of `supported_edges`, fitted or not: the pairs that
+            each state's own samples support. Otherwise None.
+        shared: The same for the pairs that pass by `shared_q_value`, if any state borrows samples.
         differences: From `analyse`, the table of `differential_edges`, if states were compared.
         origin: From `analyse` or `read_results`, the study's `history`, its `files` with their
             hashes, each state's number of `samples`, and the `lineage`.
@@ -162,6 +169,7 @@ class Networks(Mapping[Any, Network]):
     ) -> None:
         self._networks, self.method, self.settings = dict(networks), method, dict(settings)
         self.supported: pd.DataFrame | None = None
+        self.shared: pd.DataFrame | None = None
         self.differences: pd.DataFrame | None = None
         self.origin = Origin()
 
@@ -182,18 +190,37 @@ class Networks(Mapping[Any, Network]):
 
     @property
     def tested(self) -> bool:
-        """Whether every edge has a q-value, and the settings an `fdr` to judge it by."""
-        return "fdr" in self.settings and all("q_value" in net.evidence for net in self.values())
+        """Whether every edge has its q-values, and the settings an `fdr` to judge them by."""
+        both = {"q_value", "shared_q_value"}
+        return "fdr" in self.settings and all(both <= set(net.evidence) for net in self.values())
 
-    def only_supported(self, fdr: float | None = None) -> "Networks":
-        """Return the networks with only the edges whose q-value is at most `fdr`.
+    @property
+    def only_shared(self) -> bool:
+        """Whether the edges were tested, but no state's on its own samples, as in a time course."""
+        if not self.tested or not self.edge_counts.any():
+            return False
+        return all(np.isnan(network.evidence["q_value"]).all() for network in self.values())
 
-        By default that is the rate in `settings`. Nothing is refitted.
+    def only_supported(self, fdr: float | None = None, *, shared: bool = False) -> "Networks":
+        """Return the networks with only the edges that each state's own samples support.
+
+        Those have a q_value of at most `fdr`, which by default is the rate in `settings`. With
+        `shared`, it is the shared_q_value that counts. Nothing is refitted.
         """
         if not self.tested:
             raise ValueError("These edges have not been tested. Fit them with rm.analyse.")
+        if self.only_shared and not shared:
+            raise ValueError(
+                "No state has been tested on its own samples: each has too few, or these are the "
+                "results of version 0.2. For the edges of a state and its relatives together, use "
+                "only_supported(shared=True)."
+            )
         fdr = self.settings["fdr"] if fdr is None else share("fdr", fdr)
-        return self._with({z: net._only(net.evidence["q_value"] <= fdr) for z, net in self.items()})
+        return self._with({z: net._only(net.passes(fdr, shared)) for z, net in self.items()})
+
+    def trusted(self) -> "Networks":
+        """Return the networks with the edges of the best claim that was tested, or with all."""
+        return self.only_supported(shared=self.only_shared) if self.tested else self
 
     def with_evidence(self, table: pd.DataFrame, column: str) -> "Networks":
         """Return the networks with one more piece of evidence, from state, gene1 and gene2."""
@@ -211,7 +238,8 @@ class Networks(Mapping[Any, Network]):
         Returns:
             The columns sample_size, edges, total_weight, penalty, the counts of constant_genes
             and duplicate_genes, violation, the count of rare_genes, bandwidth and own_share; see
-            `Network`. If the edges have been tested, supported_edges counts those that pass.
+            `Network`. If the edges have been tested, supported_edges counts those that the state's
+            own samples support, and shared_edges those that pass with its relatives' samples too.
         """
         rows = [
             {
@@ -230,8 +258,9 @@ class Networks(Mapping[Any, Network]):
         ]
         table = pd.DataFrame(rows, index=self.edge_counts.index)
         if self.tested:
-            passes = [net.evidence["q_value"] <= self.settings["fdr"] for net in self.values()]
-            table["supported_edges"] = list(map(np.count_nonzero, passes))
+            for column, shared in ("supported_edges", False), ("shared_edges", True):
+                passes = [net.passes(self.settings["fdr"], shared) for net in self.values()]
+                table[column] = list(map(np.count_nonzero, passes))
         return table
 
     def to_frame(self) -> pd.DataFrame:

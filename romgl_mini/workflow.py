@@ -5,16 +5,20 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from .analysis.differences import differential_edges
+import numpy as np
+
 from .analysis.stability import edge_stability
-from .analysis.supported import supported_edges
 from .checks import FitError, counted, listed, share, tell, warn, whole
 from .estimators.assembly import caution
 from .estimators.bandwidth import resolve
 from .estimators.states import Plan, make_plan
+from .evidence.differences import compared
+from .evidence.edges import with_tests
+from .evidence.observations import Source
 from .network import Network, Networks
 from .parallel import run_all
 from .results.completion import origin_of
+from .studies.quality import require_ready
 from .studies.study import Study
 from .studies.weighting import Weighting
 
@@ -53,49 +57,46 @@ def analyse(
         quiet: Whether to print nothing.
 
     Returns:
-        The networks. Their edges have a q_value, and perhaps a stability; their `supported` and
-        `differences` hold the tests' tables.
+        The networks. Their edges have a q_value and a shared_q_value, as in `supported_edges`, and
+        perhaps a stability. Their `supported`, `shared` and `differences` hold the tests' tables.
 
     Example:
         >>> study = rm.simulate_study({"B": rm.random_graph(30, 20, seed=0)}, {"B": 400}, seed=0)
         >>> networks = rm.analyse(study, edges=20, quiet=True)
         >>> list(networks.to_frame())
-        ['state', 'gene1', 'gene2', 'partial_correlation', 'q_value']
+        ['state', 'gene1', 'gene2', 'partial_correlation', 'q_value', 'shared_q_value']
     """
     fdr, stability = share("fdr", fdr), stability and whole("stability", stability, 2)
     if compare:
         if isinstance(compare, str) or len(compare) != 2:
             raise ValueError("compare takes two states, or two lists of states.")
         compare = [study.profiled(side) for side in compare]
-    differences = differential_edges(study, *compare, fdr=fdr) if compare else None
-    if bandwidth is None and getattr(study, "lineage", None) is not None:
+    require_ready(study)
+    source = Source(study)
+    differences = compared(source, compare, fdr) if compare else None
+    if bandwidth is None and study.lineage is not None:
         bandwidth = "auto"
-    fits, settings = _fit(Weighting(study), edges, budget, bandwidth, states, n_jobs)
-    networks = Networks(fits, "romgl")
+    fits, settings = _fit(source.weighting, edges, budget, bandwidth, states, n_jobs)
+    networks = Networks(fits, "romgl", settings)
     caution(networks)
 
-    widths = {state: network.bandwidth for state, network in fits.items()}
-    shared: dict[str, Any] = {"bandwidth": widths, "states": list(fits), "n_jobs": n_jobs}
-    tested = supported_edges(study, fdr=fdr, pairs=networks, **shared)
-    evidence = {"q_value": tested}
+    networks = with_tests(networks, source, fdr, n_jobs)
     if stability:
+        widths = {state: network.bandwidth for state, network in fits.items()}
+        same: dict[str, Any] = {"bandwidth": widths, "states": list(fits), "n_jobs": n_jobs}
         size: dict[str, Any] = {name: settings.get(name) for name in ("edges", "budget")}
         try:
-            refits = edge_stability(study, subsamples=stability, **size, **shared)
-            evidence["stability"] = refits.to_frame(networks)
+            refits = edge_stability(study, subsamples=stability, **size, **same)
+            networks = networks.with_evidence(refits.to_frame(networks), "stability")
         except ValueError as error:
             warn(f"Stability was not measured. {error}")
-    for column, table in evidence.items():
-        networks = networks.with_evidence(table, column)
     counts = study.sample_counts
     if compare is None and len(fits) == 2 and all(counts.get(z, 0) > 3 for z in fits):
         compare = [[state] for state in fits]
-        differences = differential_edges(study, *compare, fdr=fdr)
+        differences = compared(source, compare, fdr)
 
-    asked = {"fdr": fdr, "compare": compare or None, "stability": stability}
-    networks = Networks(networks, "romgl", settings | asked)
+    networks.settings |= {"compare": compare or None, "stability": stability}
     networks.origin = origin_of(study)
-    networks.supported = tested[tested["q_value"] <= fdr].reset_index(drop=True)
     networks.differences = differences
     if not quiet:
         tell(verdicts(networks))
@@ -105,22 +106,30 @@ def analyse(
 def verdicts(networks: Networks) -> Iterator[str]:
     """A sentence for each state on what the data support, and one on any comparison."""
     yield f"At a false discovery rate of {networks.settings['fdr']:g}:"
-    for (state, network), count in zip(networks.items(), networks.summary()["supported_edges"]):
-        said = f"{state}: the data support {f'{count:,}' if count else 'none'} of its "
-        said += counted(network.n_edges, "edge")
-        if network.own_share == 0:
-            said += ", but none of this is its own evidence: it all comes from other states"
-        elif network.own_share < 1:
-            width = network.bandwidth
-            sharing = "pooled" if width == float("inf") else f"bandwidth {width:g}"
-            said += f" ({sharing}; {network.own_share:.0%} of the weight is its own)"
-        yield f"{said}."
+    for state, network in networks.items():
+        yield f"{state}: {_verdict(network, networks.settings['fdr'])}."
     if networks.differences is not None:
         first, second = map(listed, networks.settings["compare"])
         found = (
             counted(len(networks.differences), "pair") if len(networks.differences) else "no pair"
         )
         yield f"Between {first} and {second}, the data show a difference in {found}."
+
+
+def _verdict(network: Network, fdr: float) -> str:
+    """What a state's own samples support, and then what they do with its relatives'."""
+    own, shared = (network.passes(fdr, claim).sum() for claim in (False, True))
+    fitted = counted(network.n_edges, "edge")
+    said = f"its own samples support {f'{own:,}' if own else 'none'} of its {fitted}"
+    if network.own_share == 1:
+        return said
+    if np.isnan(network.evidence["q_value"]).all():
+        said = f"too few samples of its own to test its {fitted}"
+    sharing = "pooled" if network.bandwidth == np.inf else f"bandwidth {network.bandwidth:g}"
+    return (
+        f"{said}; together with its relatives', {f'{shared:,}' if shared else 'none'} "
+        f"({sharing}; {network.own_share:.0%} of the weight is its own)"
+    )
 
 
 def _fit(

@@ -67,8 +67,8 @@ def test_q_values_are_benjamini_and_hochbergs_over_all_pairs(monkeypatch):
     weak = every.iloc[500]
     asked = rm.supported_edges(study, pairs=[(int(weak.gene2), int(weak.gene1))])
     assert asked.iloc[-1].q_value == weak.q_value
-    monkeypatch.setattr("romgl_mini.analysis.residuals.STRIP", 7)
-    monkeypatch.setattr("romgl_mini.analysis.supported.KEPT_GENES", 0)
+    monkeypatch.setattr("romgl_mini.evidence.screen.STRIP", 7)
+    monkeypatch.setattr("romgl_mini.studies.samples.TABLE_ENTRIES", 0)
     in_strips = every.merge(rm.supported_edges(study, fdr=1), on=["gene1", "gene2"])
     np.testing.assert_allclose(in_strips.q_value_x, in_strips.q_value_y, rtol=0.01)
 

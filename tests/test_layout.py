@@ -19,6 +19,7 @@ STEPS = [
     "datasets",
     "solver",
     "estimators",
+    "evidence",
     "analysis",
     "p1",
     "plot",

@@ -29,7 +29,7 @@ def overview(networks: Networks) -> Figure:
     two that were compared. If the edges have not been tested it draws them all, and says so.
     """
     require_same_genes((networks := as_several(networks)).values())
-    sure = networks.only_supported() if networks.tested else networks
+    sure = networks.trusted()
     spacing = ConstrainedLayoutEngine(w_pad=0.12, h_pad=0.06)
     figure = Figure(figsize=(12.8, 7.2), dpi=150, layout=spacing, facecolor="white")
     top, body = figure.subfigures(2, height_ratios=[1, 7.5], squeeze=False).flat
@@ -66,6 +66,7 @@ def _titles(networks: Networks, sure: Networks) -> tuple[str, str]:
     about += counted(len(networks), "state")
     if networks.tested:
         title = f"The data support {f'{total:,}' if total else 'none'} of the {fitted}"
+        title += ", with borrowed samples" * networks.only_shared
         about += f" (false discovery rate {networks.settings['fdr']:g})"
     else:
         title = f"{fitted}, not tested: some may be chance"

@@ -8,9 +8,10 @@ import numpy as np
 
 from ..analysis.metrics import jaccard
 from ..analysis.sharing import shuffled_similarity
-from ..analysis.supported import supported_edges
 from ..checks import warn
 from ..estimators.states import make_plan
+from ..evidence.edges import with_tests
+from ..evidence.observations import Source
 from ..network import Networks, Origin
 from ..studies.study import Study, require_study
 from ..studies.weighting import Weighting
@@ -40,16 +41,10 @@ def completed(networks: Networks, study: Study) -> Networks:
         return networks
     try:
         _require_fitted_to(networks, study)
-        fdr = networks.settings.get("fdr", FDR)
-        widths = {state: network.bandwidth for state, network in networks.items()}
-        table = supported_edges(study, fdr=fdr, bandwidth=widths, states=widths, pairs=networks)
+        return with_tests(networks, Source(study), networks.settings.get("fdr", FDR))
     except ValueError as error:
         warn(f"The edges were not tested. {error}")
         return networks
-    networks = networks.with_evidence(table, "q_value")
-    networks.settings["fdr"] = fdr
-    networks.supported = table[table["q_value"] <= fdr].reset_index(drop=True)
-    return networks
 
 
 def _require_fitted_to(networks: Networks, study: Study) -> None:

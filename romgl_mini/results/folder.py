@@ -11,10 +11,10 @@ from typing import Any
 
 from ..checks import listed
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 SETTINGS, NETWORKS = "settings.json", "networks.json"
-TABLES = ("edges.tsv", "edges.xlsx", "supported.tsv", "differences.tsv", "summary.tsv")
-FILES = (*TABLES, "modules.tsv", "report.html", "overview.png", NETWORKS, SETTINGS)
+TABLES = ("edges.tsv", "edges.xlsx", "supported.tsv", "shared.tsv", "differences.tsv")
+FILES = (*TABLES, "summary.tsv", "modules.tsv", "report.html", "overview.png", NETWORKS, SETTINGS)
 GRAPH = re.compile(r"\d+_[A-Za-z0-9_+-]*\.graphml")
 
 

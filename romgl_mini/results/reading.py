@@ -10,9 +10,11 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from ..checks import warn
 from ..network import Network, Networks, Origin
 from .folder import GRAPH, NETWORKS, SETTINGS, read_header
 from .storage import restored, unpack
+from .wording import earlier_tests
 
 
 def read_results(folder: str | Path) -> Networks:
@@ -21,6 +23,8 @@ def read_results(folder: str | Path) -> Networks:
     They have their settings, q-values, stability, tests and `origin`, and can be compared, plotted
     and written again. Format 1 did not store everything: from it, names come back as text,
     `coefficients` and `sigma` are NaN, and each constant or duplicate gene is listed as None.
+    Format 2 has the q-values of earlier tests, which come back as shared_q_value and, for
+    differences, permutation_q_value.
 
     Example:
         >>> from tempfile import TemporaryDirectory
@@ -41,12 +45,37 @@ def read_results(folder: str | Path) -> Networks:
         header["settings"] = restored(header["settings"])
         if header["format_version"] == 1:
             return _format_1(folder, header)
-        return unpack(json.loads((folder / NETWORKS).read_bytes()), header)
+        record = json.loads((folder / NETWORKS).read_bytes())
+        if header["format_version"] == 2:
+            _upgrade_format_2(record, header)
+        return unpack(record, header)
     except (OSError, ValueError, LookupError, TypeError, ParseError, nx.NetworkXError) as error:
         raise ValueError(
             f"A file in {folder} is missing or has been changed ({type(error).__name__}: {error}). "
             "Copy the whole folder again, or repeat the fit."
         ) from error
+
+
+def _upgrade_format_2(record: dict[str, Any], header: dict[str, Any]) -> None:
+    """Rename its q-values, in place: they tested the weighted samples, and by earlier tests."""
+    for network in record["networks"]:
+        evidence = network["evidence"]
+        if "q_value" in evidence:
+            evidence["shared_q_value"] = evidence["q_value"]
+            evidence["q_value"] = [np.nan] * len(evidence["q_value"])
+            header["settings"]["tested_by"] = header["romgl_mini"]
+    record["shared"] = _renamed(record["supported"], "shared_")
+    record["supported"] = None
+    record["differences"] = _renamed(record["differences"], "permutation_")
+    if "tested_by" in header["settings"]:
+        warn(
+            "These results have shared_q_value and no q_value. " + earlier_tests(header["settings"])
+        )
+
+
+def _renamed(table: dict[str, Any] | None, prefix: str) -> dict[str, Any] | None:
+    statistics = "partial_correlation", "p_value", "q_value"
+    return table and {prefix * (name in statistics) + name: table[name] for name in table}
 
 
 def _format_1(folder: Path, header: dict[str, Any]) -> Networks:

@@ -60,12 +60,7 @@ def view(networks: Any, study: Study | None = None) -> View:
     """
     networks = as_several(networks)
     networks = networks if study is None else completed(networks, study)
-    return View(as_page(networks, modules(trusted(networks)), "embedded"))
-
-
-def trusted(networks: Networks) -> Networks:
-    """The edges that hubs and modules rest on: those supported, if there was a test."""
-    return networks.only_supported() if networks.tested else networks
+    return View(as_page(networks, modules(networks.trusted()), "embedded"))
 
 
 def as_page(networks: Networks, groups: pd.DataFrame, kind: str = "report") -> str:
@@ -101,7 +96,7 @@ def _each(tag: str, texts: Iterable[str]) -> str:
 def _data(networks: Networks, groups: pd.DataFrame) -> dict[str, Any]:
     """What the scripts need. Genes and states go by position; an unknown number is "nan"."""
     genes, states = names(next(iter(networks.values())).genes), names(networks)
-    sure, origin, differences = trusted(networks), networks.origin, networks.differences
+    sure, origin, differences = networks.trusted(), networks.origin, networks.differences
     layouts = {"all": shared_layout(networks)}
     if networks.tested:
         layouts["supported"] = shared_layout(sure)
@@ -112,6 +107,7 @@ def _data(networks: Networks, groups: pd.DataFrame) -> dict[str, Any]:
     return {
         "genes": list(map(str, genes)),
         "fdr": networks.settings["fdr"] if networks.tested else None,
+        "onlyShared": networks.only_shared,
         "states": [_state(networks, state, genes) for state in networks],
         "layouts": {name: list(map(_place, xy)) for name, xy in layouts.items()},
         "lineage": origin.lineage and _lineage(origin.lineage, states),
@@ -134,9 +130,13 @@ def _place(xy: np.ndarray) -> Any:
 
 
 def _state(networks: Networks, state: Any, genes: pd.Index) -> dict[str, Any]:
-    network, samples, passing = networks[state], networks.origin.samples, networks.supported
+    network, samples = networks[state], networks.origin.samples
+    passing = networks.shared if networks.only_shared else networks.supported
     edges = network.to_frame()
-    passes = edges["q_value"] <= networks.settings["fdr"] if networks.tested else edges.index < 0
+    passes = shared = np.zeros(len(edges), bool)
+    if networks.tested:
+        shared = edges["shared_q_value"] <= networks.settings["fdr"]
+        passes = shared if networks.only_shared else edges["q_value"] <= networks.settings["fdr"]
     return {
         "name": str(state),
         "samples": samples and samples.get(state, 0),
@@ -144,6 +144,7 @@ def _state(networks: Networks, state: Any, genes: pd.Index) -> dict[str, Any]:
         "own": network.own_share,
         "pooled": network.bandwidth == np.inf,
         "supported": int(passes.sum()),
+        "shared": int(shared.sum()),
         "passing": None if passing is None else int(passing["state"].isin([state]).sum()),
         "aside": genes.get_indexer(names(network.genes_set_aside)),
         "edges": _pairs(pd.concat([edges[passes], edges[~passes]]), genes),

@@ -13,7 +13,8 @@ from scipy import sparse
 from ..checks import names
 from ..network import Network, Networks, Origin
 
-MATRICES, TABLES = ("partial_correlations", "coefficients"), ("supported", "differences")
+MATRICES = "partial_correlations", "coefficients"
+TABLES = "supported", "shared", "differences"
 LISTS = "genes", "constant_genes", "duplicate_genes", "rare_genes"
 NUMBERS = "penalty", "budget", "violation", "sample_size", "bandwidth", "own_share"
 

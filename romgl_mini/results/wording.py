@@ -1,6 +1,7 @@
 """The report's sentences: what the data support, and the methods with their actual settings."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
@@ -27,31 +28,53 @@ def findings(networks: Networks) -> Iterator[str]:
             "the data support, use romgl fit or rm.analyse."
         )
     else:
-        counts = networks.summary()["supported_edges"]
-        total, rate = counts.sum(), f"a false discovery rate of {networks.settings['fdr']:g}"
-        yield f"The data support {f'{total:,}' if total else 'none'} of the {fitted}."
-        if not total:
-            yield (
-                f"No edge passes at {rate}, so these networks cannot be told from chance. More "
-                "samples, or fewer genes, would give the test more power."
-            )
-        else:
-            pairs = set().union(*map(edge_set, networks.only_supported().values()))
-            each = f": {spread(counts, 'edge')} in a state, and {counted(len(pairs), 'pair')}"
-            each = f"{each} of genes in all" * (len(counts) > 1)
-            yield f"That is at {rate}{each}. The other edges may be no more than chance."
-            if none := list(counts.index[counts == 0]):
-                yield f"No edge is supported in {listed(none, 4)}."
-    if borrowed := [state for state, network in networks.items() if network.own_share < 0.5]:
-        yield (
-            f"In {len(borrowed)} of {counted(len(networks), 'state')}, most of the weight is on "
-            "other states' samples. An edge there may rest on their evidence, so read it "
-            "beside the state's own share."
-        )
+        yield from _support(networks, fitted)
     if networks.differences is not None:
         first, second = sides(networks)
         found = counted(n, "pair") if (n := len(networks.differences)) else "no pair"
         yield f"Between {first} and {second}, the data show a difference in {found} of genes."
+
+
+def _support(networks: Networks, fitted: str) -> Iterator[str]:
+    sure = networks.trusted()
+    counts = sure.edge_counts
+    total, rate = counts.sum(), f"a false discovery rate of {networks.settings['fdr']:g}"
+    yield f"The data support {f'{total:,}' if total else 'none'} of the {fitted}."
+    if "tested_by" in networks.settings:
+        yield earlier_tests(networks.settings)
+    elif networks.only_shared:
+        yield (
+            "No state has enough samples to be tested alone, so this is a claim about each state "
+            "and its relatives together."
+        )
+    if not total:
+        yield (
+            f"No edge passes at {rate}, so no single edge can be told from chance. More "
+            "samples, or fewer genes, would give the test more power."
+        )
+    else:
+        pairs = set().union(*map(edge_set, sure.values()))
+        each = f": {spread(counts, 'edge')} in a state, and {counted(len(pairs), 'pair')}"
+        each = f"{each} of genes in all" * (len(counts) > 1)
+        yield f"That is at {rate}{each}. The other edges may be chance, or indirect."
+        if none := list(counts.index[counts == 0]):
+            yield f"No edge is supported in {listed(none, 4)}."
+    if not networks.only_shared and any(network.own_share < 1 for network in networks.values()):
+        shared = networks.summary()["shared_edges"].sum()
+        yield (
+            "Each state is judged on its own samples. With those that it borrows, "
+            f"{f'{shared:,}' if shared else 'none'} pass, as edges of the state and its relatives "
+            "together."
+        )
+
+
+def earlier_tests(settings: dict[str, Any]) -> str:
+    """What to know of q-values that were read from a folder of format 2."""
+    return (
+        f"The tests were those of version {settings['tested_by']}, which counted borrowed samples "
+        "as a state's own, and called too many pairs on counts, strong links and repeats. Repeat "
+        "the analysis for today's tests."
+    )
 
 
 def sides(networks: Networks) -> list[str]:
@@ -89,20 +112,32 @@ def methods(networks: Networks) -> Iterator[str]:
             f"Up to {counted(max(aside), 'gene')} in a state got no edges because they were "
             "constant, duplicated or seldom expressed."
         )
-    if networks.tested:
+    if "tested_by" in settings:
+        yield earlier_tests(settings)
+    elif networks.tested:
         yield (
-            "Every pair of genes was tested in each state by the bias-corrected correlation of its "
-            "lasso residuals (after Liu, 2013), and a fitted edge was called supported if its "
-            f"Benjamini–Hochberg q-value over all pairs was at most {settings['fdr']:g}."
+            "Every pair of genes was screened by the bias-corrected correlation of its lasso "
+            "residuals (after Liu, 2013), and confirmed by its partial correlation given both "
+            "genes' neighbours, allowing for dependent samples and for any counting noise. A "
+            "fitted edge was called supported if its Benjamini–Hochberg q-value over all pairs was "
+            f"at most {settings['fdr']:g}."
         )
+        if networks.only_shared:
+            yield "Each state was tested on the weighted samples of itself and its relatives."
+        elif widths:
+            yield (
+                "Each state was tested on its own samples, with more weight on the pairs that "
+                "passed in its relatives (Genovese, Roeder and Wasserman, 2006)."
+            )
     if any("stability" in network.evidence for network in fits):
         refits = settings.get("stability") or "the"
         yield f"An edge's stability is the share of {refits} subsamples in which it recurred."
     if networks.differences is not None:
+        how = "comparing Fisher's transform of each pair's partial correlation"
         yield (
             f"Differences between {' and '.join(sides(networks))} were tested on their own samples "
-            "by permuting the labels (after Xia, Cai and Cai, 2015), at the same false discovery "
-            "rate."
+            f"by {'permuting the labels' if 'tested_by' in settings else how}, at the same false "
+            "discovery rate."
         )
     yield (
         f"Modules are Louvain communities of the {'supported' if networks.tested else 'fitted'} "

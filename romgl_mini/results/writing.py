@@ -16,9 +16,9 @@ from ..version import __version__
 from .completion import completed
 from .folder import FORMAT_VERSION, NETWORKS, SETTINGS, check_folder, graph_names, install
 from .graphml import as_graphml
-from .report import as_page, trusted
+from .report import as_page
 from .spreadsheets import MAX_ROWS, as_tsv, as_xlsx
-from .storage import pack, plain
+from .storage import TABLES, pack, plain
 
 
 def write_results(
@@ -65,7 +65,7 @@ def write_results(
         networks = completed(networks, study)
     if stability is not None:
         networks = networks.with_evidence(stability.to_frame(networks), "stability")
-    groups = modules(trusted(networks))
+    groups = modules(networks.trusted())
     contents = {"report.html": as_page(networks, groups).encode()}
     overview(networks).savefig(picture := BytesIO(), format="png")
     contents["overview.png"] = picture.getvalue()
@@ -94,7 +94,8 @@ def _tables(networks: Networks) -> dict[str, bytes]:
         contents["edges.xlsx"] = as_xlsx(edges)
     else:
         warn(f"{len(edges):,} edges are more than a worksheet holds, so there is no edges.xlsx.")
-    for name, table in [("supported", networks.supported), ("differences", networks.differences)]:
+    for name in TABLES:
+        table = getattr(networks, name)
         if table is not None:
             contents[f"{name}.tsv"] = as_tsv(table)
     summary = networks.summary().rename(columns={"sample_size": "effective_sample_size"})

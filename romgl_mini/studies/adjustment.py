@@ -8,6 +8,7 @@ import pandas as pd
 from scipy.linalg import eigh
 
 from ..checks import listed, whole
+from .quality import counts_of
 from .study import Study, require_study
 from .tables import centred, gene_blocks, is_rare, members, varying_samples
 
@@ -96,7 +97,8 @@ def _factors(study: Study, count: int) -> pd.DataFrame:
 
 def _regress_out(study: Study, columns: pd.DataFrame, nuisances: Iterable[Any]) -> Study:
     groups = study.groups
-    result = study.with_values(values := study.expression.to_numpy(copy=True))
+    values = study.expression.to_numpy(copy=True)
+    result = study.with_values(values).with_counts(counts_of(study))
     result._seen = study.seen()
     # What was removed before is refitted too, or the new columns would bring some of it back.
     result.adjusted_for = pd.concat([study.adjusted_for, columns], axis=1)

@@ -11,7 +11,7 @@ from ..checks import listed, tell, whole
 from .adjustment import adjust
 from .labels import BATCH, column_like
 from .preprocess import common_genes, most_variable, rank_gaussian
-from .quality import logged, scale_of
+from .quality import normalised
 from .quality import outliers as find_outliers
 from .study import Study, require_study
 from .tables import MIN_SAMPLES
@@ -49,7 +49,8 @@ def prepare(
     Args:
         study: The study, as it was read.
         states: The states that will be fitted, by which genes are chosen; by default, all.
-        normalise: Scale counts for depth and log them; log unlogged intensities.
+        normalise: Scale counts for depth and log them, even if they come log-normalised; log
+            unlogged intensities. With False, fits and tests take the values as they are.
         outliers: Leave out samples that are empty, or wildly far from the rest of their state.
         small_states: With no lineage to borrow along, leave out states of under four samples.
         rare: Give no edges to a gene that varies in five of a fit's samples or fewer.
@@ -66,7 +67,7 @@ def prepare(
 
     Example:
         >>> study = rm.prepare(rm.datasets.paul())
-        Scaled each sample to the median depth (by its total), and took log(1 + x).
+        Scaled each sample to the median depth, and took log(1 + x).
     """
     require_study(study)
     before, study = len(study.history), study.as_is(keep_rare=not rare)
@@ -84,8 +85,7 @@ def prepare(
 
     if outliers:
         study = _without(study, _is_empty(study.table[0]), "are all zeros")
-    if normalise and (scale := scale_of(study)):
-        study = logged(study, scale)
+    study = normalised(study) if normalise else study.with_counts(False)
     if small_states and study.lineage is None and times is None:
         study = _without_small_states(study)
     if min_cells:

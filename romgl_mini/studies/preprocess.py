@@ -8,6 +8,7 @@ import pandas as pd
 from scipy import sparse
 
 from ..checks import names, positive, whole
+from .quality import counts_of
 from .study import Study
 from .tables import blocks, centred, checked_table, gene_blocks, members
 
@@ -90,5 +91,5 @@ def rank_gaussian(data: Any, *, within_states: bool = False) -> Any:
     codes = pd.factorize(data.states)[0] if within_states else np.zeros(len(table), dtype=int)
     scores = ndtri(table.groupby(codes).rank() / (np.bincount(codes)[codes, None] + 1))
     if is_study:
-        return data.with_expression(scores)
+        return data.with_expression(scores).with_counts(counts_of(data))
     return scores if isinstance(data, pd.DataFrame) else scores.to_numpy()

@@ -1,12 +1,14 @@
 """Whether a study is ready to fit: its scale, its failed samples and its batches."""
 
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
 from ..checks import listed
+from .counts import Counts, counted, recovered
+from .depth import estimated_depth, log_scaled
 from .labels import BATCH, column_like
 from .study import Study, require_study
 from .tables import blocks, centred, members, stored
@@ -17,6 +19,7 @@ FAR = 3  # an outlier is this many times as far from its state as is usual
 WILD = 15  # the tests shrink a sample up to here, but beyond it drags its state's mean too far
 SPREADS = 6  # and this many robust standard deviations, where samples differ in their noise
 LOUD_BATCH = 0.2  # the share of the variance within states, beyond chance, that wrecks a network
+SCALED = "Scaled each sample to the median depth, and took log(1 + x)."
 
 
 def require_ready(study: Study, robust: bool = False) -> None:
@@ -60,36 +63,40 @@ def scale_of(study: Study) -> str | None:
     return "unlogged intensities" if leans and (large or steep) else None
 
 
-def logged(study: Study, scale: str) -> Study:
-    """Return the study on a log scale, with a sentence on how."""
-    values, said = _logged(study.table[0], scale)
-    return study.with_values(values).noting(said)
+def counts_of(study: Study) -> Counts | Literal[False]:
+    """The counts that a study's values are, or were made from; False if there are none."""
+    if study._counts is not None:
+        return study._counts
+    scale = scale_of(study)
+    if scale == "raw counts":
+        return counted(study.table[0], study.groups)
+    return recovered(study.table[0], study.groups, logged=scale is None) or False
 
 
-def _logged(values: Any, scale: str) -> tuple[Any, str]:
+def normalised(study: Study) -> Study:
+    """Return the study on a log scale and free of depth, with a sentence on how if that is news."""
+    scale, counts = scale_of(study), counts_of(study)
+    if counts and study._counts is None:
+        values, said = log_scaled(counts.molecules, counts.depth), [SCALED]
+        if scale != "raw counts":
+            said.insert(0, "Recovered the counts behind the normalised values.")
+    elif scale:
+        values, *said = _logged_intensities(study.table[0], study.groups)
+    else:
+        return study.with_counts(counts)
+    return study.with_values(values).with_counts(counts).noting(*said)
+
+
+def _logged_intensities(values: Any, groups: np.ndarray) -> tuple[Any, str]:
     lowest = stored(values).min()
     if lowest < 0:
         values = values.toarray() if sparse.issparse(values) else values
         noise = -2 * np.median(values[values < 0])
         said = f"Logged the intensities, as log2(x + √(x² + {noise:.3g}²)) since some are negative."
         return np.log2(noise) + np.arcsinh(values / noise) / np.log(2), said
-    if scale != "raw counts" and lowest > 0 and not sparse.issparse(values):
+    if lowest > 0 and not sparse.issparse(values):
         return np.log2(values), "Logged the intensities (log2)."
-    depth, by = np.asarray(values.sum(axis=1), float), "total"
-    # Where enough genes are always seen, a trimmed mean of log ratios resists the few largest.
-    always = np.zeros(1, bool) if sparse.issparse(values) else values.all(axis=0)
-    if always.sum() >= max(20, len(always) / 4):
-        logs = np.log(values[:, always])
-        ratios, trim = np.sort(logs - logs.mean(axis=0), axis=1), always.sum() // 20
-        depth, by = np.exp(ratios[:, trim:-trim].mean(axis=1)), "typical gene"
-    factor = np.median(depth[depth > 0]) / np.where(depth > 0, depth, 1)
-    if sparse.issparse(values):
-        data = np.repeat(factor.astype(np.float32), np.diff(values.indptr))
-        np.log1p(np.multiply(data, values.data, out=data, casting="unsafe"), out=data)
-        values = sparse.csr_array((data, values.indices, values.indptr), values.shape)
-    else:
-        values = np.log1p(values * factor[:, None])
-    return values, f"Scaled each sample to the median depth (by its {by}), and took log(1 + x)."
+    return log_scaled(values, estimated_depth(values, groups)[0]), SCALED
 
 
 def outliers(study: Study, groups: np.ndarray, far: float = FAR) -> np.ndarray:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from copy import copy
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal
 
 import networkx as nx
 import numpy as np
@@ -12,6 +12,7 @@ from scipy import sparse
 from scipy.linalg import orth
 
 from ..checks import as_html, counted, listed, names, spread
+from .counts import Counts
 from .labels import DONOR, column_like, matched, unlabelled
 from .tables import blocks, centred, check_size, checked_table, dense, from_anndata, members
 
@@ -65,6 +66,7 @@ class Study:
         self.times: pd.Series | None = None
         self.prepared = self.keep_rare = False
         self._seen: pd.DataFrame | None = None
+        self._counts: Counts | Literal[False] | None = None  # None until they are looked for
         table: Any = [expression]
         if hasattr(expression, "var_names"):
             table, obs, self.history = from_anndata(expression, layer)
@@ -218,7 +220,8 @@ class Study:
             values = values if samples is None else values[rows]
         else:
             values = values[rows] if genes is None else values[np.ix_(rows, columns)]
-        return self._with((values, all_samples[rows], all_genes[columns]), rows)
+        other = self._with((values, all_samples[rows], all_genes[columns]), rows)
+        return other.with_counts(self._counts and self._counts.part(rows, columns))
 
     def with_expression(self, expression: Any) -> "Study":
         """Return a study of the same samples with other values, such as transformed ones."""
@@ -233,8 +236,14 @@ class Study:
         _, samples, own = self.table
         return self._with((values, samples, own if genes is None else genes), slice(None))
 
-    def _with(self, table: tuple[Any, pd.Index, pd.Index], rows: Any) -> "Study":
+    def with_counts(self, counts: Counts | Literal[False] | None) -> "Study":
+        """Return the study with the counts behind its values, or with False if there are none."""
         other = copy(self)
+        other._counts = counts
+        return other
+
+    def _with(self, table: tuple[Any, pd.Index, pd.Index], rows: Any) -> "Study":
+        other = self.with_counts(None)
         other._hold(*checked_table(*table, keep_sparse=True))
         for name in "states", "sample_info", "donors", "times", "adjusted_for":
             if (facts := getattr(self, name)) is not None:

@@ -45,18 +45,23 @@ class Weighting:
         """Each sample's weight. A state's only sample has none: centring leaves nothing of it."""
         if bandwidth is None:
             return self.own(state) * (self.freedom > 0) * 1.0
+        return epanechnikov(self._distance(state), bandwidth)[self.codes] * (self.freedom > 0)
+
+    def relatives(self, state: Any, bandwidth: float) -> np.ndarray:
+        """The weights of the other states' samples, from a kernel wide enough to reach some."""
+        distance = self._distance(state)
+        nearest = distance[distance > 0].min(initial=np.inf)
+        return self.weights(state, max(bandwidth, 1.5 * nearest)) * ~self.own(state)
+
+    def _distance(self, state: Any) -> np.ndarray:
         if state not in self._distances:
             row = lineage_distances(self.study.lineage, [state])
             self._distances[state] = row.to_numpy()[0, row.columns.get_indexer(self.profiled)]
-        return epanechnikov(self._distances[state], bandwidth)[self.codes] * (self.freedom > 0)
+        return self._distances[state]
 
     def own_share(self, state: Any, weights: np.ndarray) -> float:
         """The share of the weight that is on the state's own samples."""
         return float(weights[self.own(state)].sum() / weights.sum())
-
-    def degrees_of_freedom(self, weights: np.ndarray) -> float:
-        """(Σw)²/Σw², counting each sample for what centring and adjustment have left of it."""
-        return float((weights @ self.freedom) ** 2 / (weights**2 @ self.freedom or 1))
 
     @cached_property
     def _seen(self) -> np.ndarray:

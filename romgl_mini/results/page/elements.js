@@ -13,6 +13,7 @@ const moduleColour = (module) => (module ? MODULE_COLOURS[(module - 1) % MODULE_
 
 const known = Number.isFinite;
 const whole = (x) => (known(x) ? Math.round(x).toLocaleString("en-GB") : "–");
+const some = (n) => (n ? whole(n) : "none");
 const counted = (n, noun) => `${whole(n)} ${noun}${n === 1 ? "" : "s"}`;
 const decimal = (x) => (known(x) ? x.toFixed(2).replace(/^-(?=0.00)/, "").replace("-", "−") : "–");
 const percent = (x) => (!known(x) ? "unknown" : x > 0 && x < 0.005 ? "<1%" : `${Math.round(100 * x)}%`);

@@ -6,10 +6,10 @@ const chosen = { state: 0, gene: null, module: null, rest: false };
 
 // Each state's edges come with the supported first, and then by strength.
 for (const state of states) {
-  const { gene1, gene2, partial_correlation, q_value, stability } = state.edges;
+  const { gene1, gene2, partial_correlation, q_value, shared_q_value, stability } = state.edges;
   state.hasStability = Boolean(stability);
   state.edges = gene1.map((u, i) => ({
-    u, v: gene2[i], rho: partial_correlation[i], q: +q_value?.[i], stability: +stability?.[i],
+    u, v: gene2[i], rho: partial_correlation[i], q: +q_value?.[i], sharedQ: +shared_q_value?.[i], stability: +stability?.[i],
     weak: tested && i >= state.supported }));
   state.modules = new Map();
 }
@@ -78,8 +78,10 @@ function draw(reframe) {
 
   find("#drawing").dataset.empty = edges.length ? "" : state.edges.length ? "No edge is supported here. Tick the box above to see those that were fitted." : "No edges.";
   const fitted = counted(state.edges.length, "edge");
-  const said = [tested ? `the data support ${state.supported ? whole(state.supported) : "none"} of its ${fitted}.` : `${fitted}, untested.`];
-  if (state.own < 1) said.push(`${percent(state.own)} of the weight is on its own samples.`);
+  const whose = data.onlyShared ? "its samples and any that it borrows" : "its own samples";
+  const said = [tested ? `${whose} support ${some(state.supported)} of its ${fitted}.` : `${fitted}, untested.`];
+  if (tested && !data.onlyShared && state.own < 1) said.push(`Together with its relatives', ${some(state.shared)}.`);
+  if (state.own < 1) said.push(`${percent(state.own)} of the fit's weight is on its own samples.`);
   if (edges.length < all.length)
     said.push(`Of the ${whole(all.length)}, the first ${whole(MOST_DRAWN)} are drawn (supported, then strongest), with those of any gene that you pick. The table has them all.`);
   if (chosen.gene !== null) {
@@ -124,7 +126,8 @@ function listEdges() {
     geneColumn("Gene", (edge) => edge.u),
     geneColumn("Gene", (edge) => edge.v),
     number("Partial correlation", (edge) => edge.rho, decimal),
-    tested && number("q-value", (edge) => edge.q, small),
+    tested && !data.onlyShared && number("q-value", (edge) => edge.q, small),
+    tested && (data.onlyShared || state.own < 1) && number("Shared q-value", (edge) => edge.sharedQ, small),
     state.hasStability && number("Stability", (edge) => edge.stability, decimal),
   ];
   find("#edges div").replaceChildren(table("Edges", columns.filter(Boolean), shownEdges(state), 20));

@@ -12,20 +12,23 @@ const countCell = (value, most) => (value ? { value, text: whole(value), colour:
 function statesSection() {
   const unfitted = (z) => states[z].passing - states[z].supported;
   const anyUnfitted = range(states.length).some((z) => unfitted(z) > 0);
-  const support = ({ supported, edges }) =>
-    bar(supported / edges.length, "#0072b2", `${supported ? whole(supported) : "none"} of ${whole(edges.length)}`);
+  const support = (title, claim, colour) => ({
+    title,
+    value: (z) => states[z][claim],
+    show: (z) => bar(states[z][claim] / states[z].edges.length, colour, `${some(states[z][claim])} of ${whole(states[z].edges.length)}`),
+  });
   const share = ({ own, pooled }) => bar(own, "#566070", percent(own) + (pooled && own < 1 ? ", pooled" : ""));
   const columns = [
     stateColumn("State", (z) => z),
-    tested
-      ? { title: "Supported edges", value: (z) => states[z].supported, show: (z) => support(states[z]) }
-      : number("Edges, untested", (z) => states[z].edges.length),
+    !tested && number("Edges, untested", (z) => states[z].edges.length),
+    tested && !data.onlyShared && support("Supported edges", "supported", "#0072b2"),
+    tested && (data.onlyShared || smoothed) && support("With its relatives", "shared", "#56b4e9"),
     { title: "Own share", value: (z) => +states[z].own, show: (z) => share(states[z]) },
     states[0].samples !== null && number("Samples", (z) => states[z].samples),
     number("With those borrowed", (z) => states[z].size),
     anyUnfitted && number("Pass, but not fitted†", unfitted),
   ];
-  const note = "† Every pair of genes is tested. These pass, though the fit left them out; supported.tsv lists them.";
+  const note = `† Every pair of genes is tested. These pass, though the fit left them out; ${data.onlyShared ? "shared" : "supported"}.tsv lists them.`;
   return [table("States", columns.filter(Boolean), range(states.length), 60), anyUnfitted ? make("small", {}, note) : ""];
 }
 
@@ -44,7 +47,7 @@ function differencesSection() {
     geneColumn("Gene", (i) => found.gene2[i]),
     side(found.sides[0], found.first),
     side(found.sides[1], found.second),
-    number("q-value", (i) => found.q_value[i], small),
+    number("q-value", (i) => (found.q_value ?? found.permutation_q_value)[i], small),
     { title: "Caution", value: (i) => (found.barely_expressed[i] ? "barely expressed" : "") },
   ];
   const cut = found.count > found.first.length ? ` The surest ${whole(found.first.length)} are here, and all in differences.tsv.` : "";
