@@ -15,6 +15,7 @@ from .observations import TINY, Observations, unit_rows
 MEDIAN_SCORE = 0.6745  # of a standard normal's absolute value
 NULL_GENES = 400  # their pairs are enough to show the spread
 NULL_PAIRS = 100  # and fewer are not
+FEWEST_GENES = 20  # that give so many with their edges left out
 SETTLED = 0.8  # a smaller change in the samples' worth is not worth another fit
 MOST_FACTORS = 0.1  # of the genes or samples; more would take the network with them
 
@@ -29,8 +30,10 @@ def effective_size(r: np.ndarray, fourth: np.ndarray, freedom: float) -> np.ndar
 
 
 def some_genes(observed: Observations) -> np.ndarray:
-    """Evenly spaced genes to measure the worth on."""
-    return observed.tested[:: 1 + len(observed.tested) // NULL_GENES]
+    """The genes to measure the worth on: the better counted, since noise hides any dependence."""
+    R = observed.reliability[observed.tested]
+    best = observed.tested[R >= np.median(R)] if len(R) > 2 * FEWEST_GENES else observed.tested
+    return best[:: 1 + len(best) // NULL_GENES]
 
 
 def measured_worth(

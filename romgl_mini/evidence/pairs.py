@@ -13,6 +13,7 @@ from scipy import sparse
 from .discoveries import CONFIRMS, FAVOURED_SHARE, confirmed, favouring, p_values, score
 from .estimate import estimate, neighbourhoods
 from .mediators import allowance, beyond_mediators
+from .observations import TINY
 from .screen import Screen
 
 PROPOSED_AT = 0.1  # the relatives' own rate; fixed, so that q-values do not depend on the user's
@@ -44,8 +45,10 @@ def pair_scores(
     first, n = fit.scores(u, v)
     sign = np.sign(first)
     piled = observed.piled[u] & observed.piled[v]
-    induced = observed.induced(u, v)
     neighbours = neighbourhoods(fit.B, fit.freedom)
+    # Genes that make up a known total are tied the more tightly, the more of them are held fixed.
+    held = observed.estimate_share + neighbours @ observed.estimate_share
+    induced = observed.induced(u, v) / np.maximum(1 - held[u] - held[v], TINY)
     r, left = estimate(observed, neighbours, u, v, n)
     second = score(sign * r - induced, left, piled)
 
