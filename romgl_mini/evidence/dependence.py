@@ -17,6 +17,7 @@ NULL_GENES = 400  # their pairs are enough to show the spread
 NULL_PAIRS = 100  # and fewer are not
 FEWEST_GENES = 20  # that give so many with their edges left out
 SETTLED = 0.8  # a smaller change in the samples' worth is not worth another fit
+LEVEL = 1.1  # more factors that gain less than this are left in
 MOST_FACTORS = 0.1  # of the genes or samples; more would take the network with them
 
 
@@ -65,7 +66,8 @@ def without_factors(observed: Observations) -> Observations:
         rest = X[genes] - loadings[genes, :k] @ factors[:, :k].T
         freedom = observed.freedom - k
         left[at] = freedom * measured_worth(rest, max(freedom, 1), observed.piled[genes])
-    k = counts[np.argmax(left >= SETTLED * left.max())]
+    has_levelled = np.append(left[1:], 0) < LEVEL * left
+    k = counts[np.argmax(has_levelled & (left >= SETTLED * left.max()))]
 
     loadings = loadings[:, :k]
     rest = X - loadings @ factors[:, :k].T

@@ -103,15 +103,21 @@ def screen(observed: Observations, remove_factors: bool = False) -> Screen:
     Samples that share a few factors, such as unnamed batches, are worth little. With
     `remove_factors` those are taken out first, if that leaves more degrees of freedom.
     """
-    fit = _fitted(observed, worth=1)
+    fit = _settled(observed)
     if remove_factors and fit.worth < SETTLED:
-        without = _fitted(without_factors(observed), worth=1)
+        without = _settled(without_factors(observed))
         if SETTLED * without.freedom > fit.freedom:
-            fit = without
+            return without
+    return fit
+
+
+def _settled(observed: Observations) -> Screen:
+    """Fit again, at a higher penalty, while the samples prove to be worth less than was assumed."""
     assumed = 1.0
+    fit = _fitted(observed, assumed)
     while fit.worth < SETTLED * assumed:
         assumed = fit.worth
-        fit = _fitted(fit.observed, assumed)
+        fit = _fitted(observed, assumed)
     return fit
 
 
