@@ -104,7 +104,8 @@ def screen(observed: Observations, remove_factors: bool = False) -> Screen:
     `remove_factors` those are taken out first, if that leaves more degrees of freedom.
     """
     fit = _settled(observed)
-    if remove_factors and fit.worth < SETTLED:
+    # In sparse counts a factor is most of a gene's signal, and would leave little but noise.
+    if remove_factors and fit.worth < SETTLED and np.median(observed.reliability) > 0.5:
         without = _settled(without_factors(observed))
         if SETTLED * without.freedom > fit.freedom:
             return without
