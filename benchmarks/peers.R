@@ -14,6 +14,12 @@ fit <- switch(package,
     calls <- SILGGM(X, global = TRUE, alpha = 0.1)$global_decision[[1]]
     calls * upper.tri(calls)
   },
+  CSCORE = function() {
+    p_values <- suppressMessages(CSCORE_IRLS(X, rowSums(X)))$p_value
+    calls <- upper.tri(p_values)
+    calls[calls] <- p.adjust(p_values[calls], "BH") <= 0.1
+    calls & !is.na(calls)
+  },
   GeneNet = function() {
     estimate <- ggm.estimate.pcor(X, verbose = FALSE)
     calls <- matrix(0, ncol(X), ncol(X))

@@ -5,6 +5,7 @@ import numpy as np
 import pandas as pd
 
 import romgl_mini as rm
+from romgl_mini.studies.quality import counts_of
 
 GRAPHS = {"random": rm.random_graph, "hubs": rm.hub_graph, "empty": lambda p, *_: nx.empty_graph(p)}
 
@@ -39,9 +40,8 @@ def two_networks(sizes, seed, swaps=20, graph="random", noise="Gaussian"):
     graphs = rm.evolve(GRAPHS[graph](100, 200, rng), nx.path_graph(2), swaps, rng)
     study = drawn(graphs, dict(enumerate(sizes)), None, noise, rng)
     units = np.where(study.states.to_numpy()[:, None] == 1, rng.lognormal(0, 1, 100), 1)
-    return study.with_expression(study.expression * units), nx.symmetric_difference(
-        *graphs.values()
-    )
+    changed = nx.symmetric_difference(*graphs.values())
+    return study.with_expression(study.expression * units), changed
 
 
 def with_donors(study, donors, size, seed):
@@ -52,12 +52,18 @@ def with_donors(study, donors, size, seed):
     return rm.Study(values, study.states, study.lineage, donors=donors)
 
 
-def shuffled(study, seed):
-    """Each gene's values shuffled within each state, which leaves no edge."""
+def shuffled(study, seed, states=None):
+    """Each gene's values shuffled within each of some states, which leaves those no edge."""
     rng, values = np.random.default_rng(seed), study.expression.to_numpy(copy=True)
-    for rows in study.states.groupby(study.codes).indices.values():
+    for state in study.profiled(states):
+        rows = study.states.isin([state])
         values[rows] = rng.permuted(values[rows], axis=0)
     return study.with_expression(pd.DataFrame(values, *study.table[1:]))
+
+
+def molecules(study, state):
+    """One state's counts, from a study that may hold them log-normalised."""
+    return counts_of(study).molecules[study.states == state].astype(int)
 
 
 def split(study, state, share, seed):
