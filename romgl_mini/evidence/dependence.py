@@ -13,6 +13,7 @@ from .discoveries import BARTLETT, information
 from .observations import TINY, Observations, unit_rows
 
 MEDIAN_SCORE = 0.6745  # of a standard normal's absolute value
+MEDIAN_ERROR = 2.33  # over √pairs: the standard error of a variance that is found from a median
 NULL_GENES = 400  # their pairs are enough to show the spread
 NULL_PAIRS = 100  # and fewer are not
 FEWEST_GENES = 20  # that give so many with their edges left out
@@ -33,14 +34,17 @@ def effective_size(r: np.ndarray, fourth: np.ndarray, freedom: float) -> np.ndar
 def some_genes(observed: Observations) -> np.ndarray:
     """The genes to measure the worth on: the better counted, since noise hides any dependence."""
     R = observed.reliability[observed.tested]
-    best = observed.tested[R >= np.median(R)] if len(R) > 2 * FEWEST_GENES else observed.tested
+    best = observed.tested[np.median(R) <= R] if len(R) > 2 * FEWEST_GENES else observed.tested
     return best[:: 1 + len(best) // NULL_GENES]
 
 
 def measured_worth(
     data: np.ndarray, freedom: float, piled: np.ndarray, edges: np.ndarray | bool = False
 ) -> float:
-    """The worth of a sample, up to 1, at which the median null pair scores as a normal would."""
+    """The worth of a sample, up to 1, at which the median null pair scores as a normal would.
+
+    Too high a worth does more harm than too low a one, so one standard error is taken off.
+    """
     is_null = np.triu(np.ones((len(data), len(data)), bool) & np.logical_not(edges), 1)
     if is_null.sum() < NULL_PAIRS:
         return 1.0
@@ -50,7 +54,8 @@ def measured_worth(
     fourth = (squares @ squares.T)[is_null]
     gain = information(r, np.outer(piled, piled)[is_null])
     size_at_median = MEDIAN_SCORE**2 / (gain + TINY) + BARTLETT
-    return min(float(np.median(size_at_median / effective_size(r, fourth, freedom))), 1.0)
+    worth = np.median(size_at_median / effective_size(r, fourth, freedom))
+    return min(float(worth * (1 - MEDIAN_ERROR / np.sqrt(len(r)))), 1.0)
 
 
 def without_factors(observed: Observations) -> Observations:
