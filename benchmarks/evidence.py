@@ -8,6 +8,7 @@ import numpy as np
 from joblib import Parallel, delayed
 
 import romgl_mini as rm
+from romgl_mini.studies.quality import counts_of
 
 from . import held_out, scenarios, worlds
 from .common import dmap_or_none, duration, header, row, simulated, timed
@@ -193,6 +194,15 @@ def differences():
     by_size("the chain", "samples a side", {100: 100, 300: 100, 2000: 100}, rows)
 
 
+def _shuffled(study, seed, states=None):
+    """Counts are shuffled as counts, so that the tests take them for what they are."""
+    counts = counts_of(study)
+    if counts:
+        study = scenarios.shuffled(study.with_values(counts.molecules), seed, states)
+        return rm.prepare(study, quiet=True)
+    return scenarios.shuffled(rm.prepare(study, quiet=True), seed, states)
+
+
 def controls():
     header("control", "runs", "share with any call")
 
@@ -203,14 +213,13 @@ def controls():
     real = {"Paul": rm.datasets.paul(), "blood cells": rm.datasets.pbmc(), "DMAP": dmap_or_none()}
     for name, study in (real | {"Sachs": rm.datasets.sachs()}).items():
         if study is not None:
-            ready, states = rm.prepare(study, quiet=True), study.sample_counts.index
+            states = study.sample_counts.index
             test = partial(rm.supported_edges, bandwidth=5 if name == "DMAP" else None, shared=True)
-            found = (test(scenarios.shuffled(ready, s)) for s in range(200 // len(states)))
+            found = (test(_shuffled(study, s)) for s in range(200 // len(states)))
             report(f"{name}, shuffled", [(t.state == z).sum() for t in found for z in states])
     for name, state, width in ("Paul", "GMP", 3), ("DMAP", "CMP", 5), ("DMAP", "TCELLA2", 5):
         if real[name] is not None:
-            ready = rm.prepare(real[name], quiet=True)
-            shuffles = (scenarios.shuffled(ready, seed, [state]) for seed in range(100))
+            shuffles = (_shuffled(real[name], seed, [state]) for seed in range(100))
             calls = (len(rm.supported_edges(s, bandwidth=width, states=[state])) for s in shuffles)
             report(f"{state} shuffled, and its relatives not", calls)
     for name, state in ("Paul", "Erythrocyte"), ("Paul", "Monocytes"), ("blood cells", "Dendritic"):

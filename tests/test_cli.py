@@ -48,8 +48,12 @@ def test_example_matches_the_package(romgl, name):
     wanted = rm.fit_states(study, edges=40, bandwidth="auto").to_frame()
     edges = pd.read_csv("a/b/edges.tsv", sep="\t")
     pd.testing.assert_frame_equal(edges[list(wanted)], wanted, check_dtype=False, atol=1e-4)
-    for state, count in (edges["q_value"] <= 0.1).groupby(edges["state"]).sum().items():
-        assert f"{state}: the data support {count or 'none'} of" in " ".join(out.split())
+    passing = (edges[["q_value", "shared_q_value"]] <= 0.1).groupby(edges["state"]).sum()
+    lines = " ".join(out.split()).split(". ")
+    for state, own, shared in passing.itertuples():
+        (line,) = [line for line in lines if f"{state}: its own samples support" in line]
+        assert f"support {own or 'none'} of" in line
+        assert "relatives" not in line or f"relatives', {shared or 'none'} (" in line
     assert status == 0 and pd.read_csv("a/b/summary.tsv", sep="\t").samples.sum() == len(
         study.states
     )
@@ -71,12 +75,12 @@ def test_the_report_does_not_say_where_the_files_were_kept(romgl, save, tmp_path
 
 
 def test_a_comparison_is_written(romgl):
-    sides = "Erythrocyte Monocytes,GMP"
-    assert romgl(f"fit --example paul --genes 60 --bandwidth 1 --compare {sides} --out out")[0] == 0
-    study = rm.prepare(rm.datasets.paul(), genes=60)
-    wanted = rm.differential_edges(study, "Erythrocyte", ["Monocytes", "GMP"])
+    sides = "cd3_cd28+u0126 cd3_cd28,cd3_cd28+aktinhib"
+    assert romgl(f"fit --example sachs --compare {sides} --out out")[0] == 0
+    study = rm.prepare(rm.datasets.sachs())
+    wanted = rm.differential_edges(study, "cd3_cd28+u0126", ["cd3_cd28", "cd3_cd28+aktinhib"])
     found = pd.read_csv("out/differences.tsv", sep="\t")
-    assert len(found) > 5
+    assert len(found) > 1
     pd.testing.assert_frame_equal(found[list(wanted)], wanted, check_dtype=False)
 
 

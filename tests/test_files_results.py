@@ -56,7 +56,7 @@ def test_names_survive_every_format(networks, tmp_path):
         graph = nx.read_graphml(tmp_path / name)
         assert graph.name == state and nx.utils.edges_equal(graph.edges, network.edges)
     record = json.loads((tmp_path / "settings.json").read_text())
-    assert record["format_version"] == 2
+    assert record["format_version"] == 3
     assert record["settings"].items() >= {"edges": 12, "passes": 3, "genes": 8}.items()
 
 

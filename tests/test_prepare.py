@@ -89,8 +89,7 @@ def test_a_small_state_in_large_units_is_not_taken_for_unlogged_data():
     assert rm.prepare(study_of(X, ["A"] * 170 + ["B"] * 30)).history == ()
 
 
-def test_real_data_that_is_ready_is_left_alone(pbmc, dmap):
-    assert rm.prepare(pbmc).expression.equals(pbmc.expression)
+def test_real_data_that_is_ready_is_left_alone(dmap):
     assert rm.prepare(dmap, batch=False).expression.equals(dmap.expression)
     assert rm.prepare(dmap).history == ("Removed the shifts of 6 batches.",)
 

@@ -1,6 +1,7 @@
-"""A results folder of either format comes back whole."""
+"""A results folder of any format comes back whole."""
 
 import json
+import re
 import shutil
 from dataclasses import fields
 from pathlib import Path
@@ -56,11 +57,34 @@ def test_format_1_can_be_replaced_by_its_own_networks(tmp_path):
     assert rm.read_results(folder)["NA"].to_frame().equals(old["NA"].to_frame())
 
 
+def test_format_2_opens_whole_and_its_q_values_keep_their_meaning(tmp_path):
+    folder = OLD.parents[1] / "format_2" / "results"
+    with pytest.warns(rm.DataWarning, match="version 0.2.0"):
+        old = rm.read_results(folder)
+    rm.write_results(old, tmp_path)
+    for networks in old, rm.read_results(tmp_path):
+        tables = {
+            "edges": networks.to_frame().drop(columns="q_value"),
+            "supported": networks.shared,
+            "differences": networks.differences,
+        }
+        for name, table in tables.items():
+            assert "q_value" not in table
+            plain = table.rename(columns=lambda column: re.sub("shared_|permutation_", "", column))
+            saved = pd.read_csv(folder / f"{name}.tsv", sep="\t")
+            pd.testing.assert_frame_equal(plain, saved, check_dtype=False, check_like=True)
+        assert networks.to_frame()["q_value"].isna().all() and networks.supported is None
+        assert networks.settings["tested_by"] == "0.2.0"
+        assert networks.only_supported(shared=True).edge_counts.tolist() == [8, 9, 8]
+        with pytest.raises(ValueError, match="shared=True"):
+            networks.only_supported()
+
+
 @pytest.mark.parametrize(
     ("genes", "states"),
     [(GENES, STATES), (range(10), [0.5, 1.0, 2.0]), ([*GENES[:9], "\x01"], [("a", 1), 2, "2"])],
 )
-def test_format_2_is_exact_and_writes_itself_again(tmp_path, genes, states):
+def test_todays_format_is_exact_and_writes_itself_again(tmp_path, genes, states):
     study, widths = simulated(genes, states).noting("Simulated."), [None, 2, np.inf]
     study.files = {"x.csv": "f00d"}
     choices = {"bandwidth": dict(zip(states, widths)), "compare": [states[:1], states[1:]]}
@@ -73,6 +97,7 @@ def test_format_2_is_exact_and_writes_itself_again(tmp_path, genes, states):
             pair = [getattr(fit[state], field.name) for fit in (back, networks)]
             np.testing.assert_equal(*(x.toarray() if sparse.issparse(x) else x for x in pair))
     pd.testing.assert_frame_equal(back.supported, networks.supported)
+    pd.testing.assert_frame_equal(back.shared, networks.shared)
     pd.testing.assert_frame_equal(back.differences, networks.differences, check_dtype=False)
     assert back.origin.files == study.files and back.origin.history == ("Simulated.",)
     assert nx.utils.graphs_equal(back.origin.lineage, study.lineage)
@@ -82,11 +107,11 @@ def test_format_2_is_exact_and_writes_itself_again(tmp_path, genes, states):
 
 
 def test_a_later_format_is_neither_read_nor_replaced(tmp_path):
-    header = json.dumps({"format_version": 3, "romgl_mini": "9.0", "files": []})
+    header = json.dumps({"format_version": 4, "romgl_mini": "9.0", "files": []})
     (tmp_path / "settings.json").write_text(header)
-    with pytest.raises(ValueError, match="format 3.*Upgrade"):
+    with pytest.raises(ValueError, match="format 4.*Upgrade"):
         rm.read_results(tmp_path)
-    with pytest.raises(ValueError, match="format 3.*Upgrade"):
+    with pytest.raises(ValueError, match="format 4.*Upgrade"):
         rm.write_results(rm.read_results(OLD), tmp_path, overwrite=True)
     assert [path.read_text() for path in tmp_path.iterdir()] == [header]
 

@@ -1,5 +1,7 @@
 """report.html in Chromium: it shows the networks' own numbers, offline, and names stay text."""
 
+from pathlib import Path
+
 import networkx as nx
 import numpy as np
 import pytest
@@ -66,10 +68,10 @@ def test_it_opens_with_the_answer_and_names_stay_text(visit, networks, study):
     passing = edges[edges.q_value <= 0.1].groupby("state").size()
     assert f"support {passing.sum()} of the {len(edges)} fitted" in page.inner_text("h1")
     assert "Simulated <i>here</i>." in page.inner_text("header")
-    assert [row[:4] for row in rows(page, "states")] == [
-        [z, f"{passing[z]} of {net.n_edges}", f"{net.own_share:.0%}", str(study.sample_counts[z])]
-        for z, net in networks.items()
-    ]
+    shared = edges[edges.shared_q_value <= 0.1].groupby("state").size()
+    for row, (z, net) in zip(rows(page, "states"), networks.items(), strict=True):
+        assert row[:3] == [z, f"{passing[z]} of {net.n_edges}", f"{shared[z]} of {net.n_edges}"]
+        assert row[3:5] == [f"{net.own_share:.0%}", str(study.sample_counts[z])]
     assert rows(page, "differences")[0][:2] == networks.differences.iloc[0, :2].tolist()
     assert [row[0] for row in rows(page, "hubs")] == [*rm.hubs(networks.only_supported(), 12).index]
     first, second, seen, control = rows(page, "similarity")[0]
@@ -114,11 +116,22 @@ def test_a_phone_and_a_keyboard_are_enough(visit, networks, study):
     assert page.evaluate("drawing.cy.zoom()") > zoom
     for order in ["40", "500", "600"], ["600", "500", "40"]:
         page.get_by_role("button", name="Samples", exact=True).press("Enter")
-        assert [row[3] for row in rows(page, "states")] == order
+        assert [row[4] for row in rows(page, "states")] == order
     page.fill("#gene", "nothing")
     page.press("#gene", "Enter")
     assert "not among the 40 genes" in page.inner_text("#caption")
     assert page.evaluate("document.documentElement.scrollWidth") == 360
+
+
+def test_results_with_only_the_shared_claim_say_so_and_draw_it(visit):
+    old = rm.read_results(Path(__file__).parent / "format_2" / "results")
+    page = visit(old)
+    assert "version 0.2.0" in page.inner_text("header")
+    assert "With its relatives" in page.inner_text("#states thead")
+    assert "Supported" not in page.inner_text("#states thead")
+    page.select_option("#state", label="stem")
+    assert len(drawn(page)) == old.only_supported(shared=True)["stem"].n_edges > 0
+    assert len(rows(page, "differences")) == len(old.differences) > 0
 
 
 def test_it_says_when_nothing_is_supported_tested_or_controlled(visit, study):

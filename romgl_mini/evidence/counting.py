@@ -84,7 +84,7 @@ def _noise_table() -> np.ndarray:
 
     Y = np.arange(LARGEST_COUNT + 1)
     table = np.zeros(len(Y))
-    for k in 1, 2, 3, 4:  # later terms change it by under a thousandth
+    for k in 1, 2, 3, 4:  # later terms change it by under half a per cent
         table[k:] -= (-1) ** k * comb(Y[k:], k) * np.diff(np.log1p(Y), k) ** 2
     return table
 

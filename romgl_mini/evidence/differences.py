@@ -14,7 +14,7 @@ import pandas as pd
 from ..checks import Seed, listed, share
 from ..studies.study import Study
 from .counting import relative_variance
-from .discoveries import BARTLETT, CONFIRMS, confirmed, favouring, p_values, score
+from .discoveries import BARTLETT, SIGNIFICANT, confirmed, favouring, p_values, score
 from .donors import between_donors
 from .estimate import Estimate, estimate, neighbourhoods
 from .mediators import allowance
@@ -83,9 +83,10 @@ def compared(source: Source, states: list[Any], fdr: float) -> pd.DataFrame:
         Z = between_donors(fits, u, v, Z, favoured)
     P = p_values(Z)
     if observed.are_counts:
-        at = np.flatnonzero(np.abs(Z) > CONFIRMS)
+        at = np.flatnonzero(np.abs(Z) > SIGNIFICANT)
         sides_at = [Estimate(side.r[at], side.n[at]) for side in (one, other)]
-        P[at] = confirmed(P[at], _beyond_noise(fits, u[at], v[at], n[:, at], *sides_at))
+        beyond_noise = _beyond_noise(fits, u[at], v[at], n[:, at], *sides_at)
+        P[at] = confirmed(P[at], beyond_noise, SIGNIFICANT)
     q = favouring(P, observed.family, favoured, favoured.sum())
     q = np.minimum(q / allowance(lower[observed.tested]), 1)
 
@@ -162,10 +163,10 @@ def _beyond_noise(
     The pair must be an edge of the side where it is stronger. If it is an edge of both, it must
     still differ with all the noise taken out.
     """
-    as_edge = [pair_scores(fit, u, v).second for fit in fits]
+    as_edge = [pair_scores(fit, u, v, SIGNIFICANT).second for fit in fits]
     where_stronger = np.where(np.abs(one.r) > np.abs(other.r), *as_edge)
     where_weaker = np.minimum(np.abs(score(*one)), np.abs(score(*other)))
-    is_edge_of_both = (one.r * other.r > 0) & (where_weaker > CONFIRMS)
+    is_edge_of_both = (one.r * other.r > 0) & (where_weaker > SIGNIFICANT)
     without_noise = np.sign(one.r - other.r) * _changes(fits, u, v, n, reliability=1)[2]
     return np.minimum(where_stronger, np.where(is_edge_of_both, without_noise, np.inf))
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 BARTLETT = 1.5  # his correction to the degrees of freedom of a correlation's likelihood ratio
-CONFIRMS = 1.96  # the score of p = 0.05, for a pair that has already stood out among all pairs
+SIGNIFICANT = 1.96  # the score of p = 0.05, for a pair that has already stood out among all pairs
 FAVOURED_SHARE = 0.8  # any share keeps the error rate; it decides only where the power goes
 
 
@@ -27,9 +27,14 @@ def p_values(scores: np.ndarray) -> np.ndarray:
     return 2 * ndtr(-np.abs(scores))
 
 
-def confirmed(
-    P: np.ndarray, second_score: np.ndarray, bar: np.ndarray | float = CONFIRMS
-) -> np.ndarray:
+def confirming_score(allowance: float) -> float:
+    """The score of a one-sided p = 0.05, or of the share of that which is allowed for chance."""
+    from scipy.special import ndtri  # slow to import
+
+    return float(-ndtri(0.05 * allowance))
+
+
+def confirmed(P: np.ndarray, second_score: np.ndarray, bar: np.ndarray | float) -> np.ndarray:
     """P where a second score in the same direction passes the bar; elsewhere the larger p-value."""
     second_P = p_values(np.maximum(second_score, 0))
     return np.where(second_score > bar, P, np.maximum(P, second_P))

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..studies.tables import BLOCK
 from .counting import relative_variance
-from .discoveries import CONFIRMS, score
+from .discoveries import SIGNIFICANT, score
 from .observations import TINY, Observations
 
 
@@ -45,7 +45,7 @@ def _suspects(
     # Among p unrelated genes, one passes this for only a few pairs in a hundred.
     pair, w = np.nonzero(with_u * with_v > 1.5 * np.log(len(observed.data)) / n)
     r_uw, r_vw = with_u[pair, w], with_v[pair, w]
-    linked = np.minimum(np.abs(r_uw), np.abs(r_vw)) > CONFIRMS / np.sqrt(n)
+    linked = np.minimum(np.abs(r_uw), np.abs(r_vw)) > SIGNIFICANT / np.sqrt(n)
     return tuple(values[linked] for values in (pair, w, direct[pair], r_uw, r_vw))
 
 

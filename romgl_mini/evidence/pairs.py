@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from .discoveries import CONFIRMS, FAVOURED_SHARE, confirmed, favouring, p_values, score
+from .discoveries import FAVOURED_SHARE, confirmed, confirming_score, favouring, p_values, score
 from .estimate import estimate, neighbourhoods
 from .mediators import allowance, beyond_mediators
 from .observations import TINY
@@ -37,9 +37,7 @@ class Scores(NamedTuple):
     second: np.ndarray
 
 
-def pair_scores(
-    fit: Screen, u: np.ndarray, v: np.ndarray, bar: np.ndarray | float = CONFIRMS
-) -> Scores:
+def pair_scores(fit: Screen, u: np.ndarray, v: np.ndarray, bar: np.ndarray | float) -> Scores:
     """Score some pairs. A second score that passes the bar has also withstood counting noise."""
     observed = fit.observed
     first, n = fit.scores(u, v)
@@ -74,7 +72,9 @@ def edge_table(
     direction = proposed.signs.reindex(keys, fill_value=0).to_numpy()
     # The relatives have confirmed a pair already, unless they show a gene that could lie between.
     is_proposed = direction != 0
-    bar = np.where(is_proposed & ~_in_triangle(u, v, is_proposed, len(observed.data)), 0, CONFIRMS)
+    is_confirmed = is_proposed & ~_in_triangle(u, v, is_proposed, len(observed.data))
+    for_chance = allowance(observed.reliability[observed.tested])
+    bar = np.where(is_confirmed, 0, confirming_score(for_chance))
     first, r, second = pair_scores(fit, u, v, bar)
     P = confirmed(p_values(first), second, bar)
 
@@ -83,7 +83,7 @@ def edge_table(
     nulls = min(1 + disagrees.sum(), is_proposed.sum() / 2)
     share = min(proposed.freedom / (proposed.freedom + fit.freedom), FAVOURED_SHARE)
     q = favouring(P, observed.family, agrees, nulls, share)
-    q = np.minimum(q / allowance(observed.reliability[observed.tested]), 1)
+    q = np.minimum(q / for_chance, 1)
     return pd.DataFrame({"partial_correlation": r, "p_value": P, "q_value": q})
 
 
