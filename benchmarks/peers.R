@@ -15,7 +15,7 @@ fit <- switch(package,
     calls * upper.tri(calls)
   },
   CSCORE = function() {
-    p_values <- suppressMessages(CSCORE_IRLS(X, rowSums(X)))$p_value
+    p_values <- suppressMessages(CSCORE_IRLS_cpp(X, rowSums(X)))$p_value
     calls <- upper.tri(p_values)
     calls[calls] <- p.adjust(p_values[calls], "BH") <= 0.1
     calls & !is.na(calls)

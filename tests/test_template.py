@@ -58,6 +58,16 @@ def test_it_finds_saves_and_compares_a_planted_edge(capsys):
     assert capsys.readouterr().out.split("barely_expressed")[1].split()[:2] == ["G0", "G1"]
 
 
+@pytest.mark.parametrize(
+    ("states", "message"),
+    [(["apart"], "No states were compared"), (["apart", "too"], "No pair passes")],
+)
+def test_it_says_why_no_difference_is_listed(states, message, capsys):
+    write_study({"joined": 10, "apart": 40, "too": 40})
+    run(**OWN_FILES | {"STATES": states})
+    assert message in capsys.readouterr().out
+
+
 def test_a_rerun_keeps_the_earlier_results():
     write_study({"only": 30})
     run(**OWN_FILES, OUT="deep/folder", EDGES=3)

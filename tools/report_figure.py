@@ -20,7 +20,7 @@ with TemporaryDirectory() as folder, sync_playwright() as playwright:
     page = browser.new_page(viewport={"width": 1200, "height": 1100}, device_scale_factor=1.5)
     page.goto(Path(folder, "report.html").as_uri())
     page.add_style_tag(content=HIDDEN + COMPACT)
-    page.select_option("#state", label="Erythrocyte")
+    page.select_option("#state", label="Monocytes")
     page.evaluate("drawing.cy.resize()")
     page.get_by_role("button", name="Fit", exact=True).dispatch_event("click")
     page.wait_for_timeout(1000)
