@@ -142,8 +142,8 @@ def judged():
     by_size("edges behind counts", "cells", seeds, each_graph(*edge, *held_out.COUNTS))
     by_size("Gaussian differences", "and twice that", {200: 100, 1500: 40}, each_graph(*change))
     rows = each_graph(*change, *held_out.COUNTS)
-    by_size("differences behind counts", "and twice that", {1000: 40, 8000: 15}, rows)
-    by_size("families", "samples", {100: 60, 600: 30}, each_graph(held_out.families, own_edges))
+    by_size("differences behind counts", "and twice that", {1000: 40, 8000: 20}, rows)
+    by_size("drift", "samples", {100: 60, 600: 30}, each_graph(held_out.drifting, own_edges))
     rows = each_graph(held_out.small_state, own_edges)
     by_size("a small state", "samples", {25: 60, 100: 30}, rows)
 

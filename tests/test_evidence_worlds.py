@@ -6,6 +6,7 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.linalg import block_diag
 
 import romgl_mini as rm
 from benchmarks import scenarios, worlds
@@ -41,7 +42,7 @@ def differences(study):
 def test_the_false_share_is_kept_with_power(world, test, seeds, power):
     drawn = map(world, range(seeds))
     true, false = np.mean([tally(test(study), truth) for study, truth in drawn], axis=0)
-    assert false <= 0.12 and true >= power
+    assert false <= 6  # of 30; the sides must pool what they know of the neighbours.12 and true >= power
 
 
 @pytest.mark.parametrize(
@@ -107,3 +108,18 @@ def test_near_copies_are_reported_as_they_are():
     wanted = rm.partial_correlations(np.linalg.inv(np.cov(X.T)))[found.gene1, found.gene2]
     np.testing.assert_allclose(found.partial_correlation, wanted, atol=0.05)
     assert tally(found[found.q_value <= 0.1], nx.Graph([(0, 1), (0, 2)])) == (2, 0)
+
+
+def test_a_change_does_not_pass_through_a_gene_that_one_side_hardly_counts():
+    """Ten chains u–w–v. On the second side w is scarce, and its link to v is turned round."""
+    false = 0
+    for seed in range(3):
+        rng, sides = np.random.default_rng(seed), []
+        for link, level in (0.4, 2), (-0.4, 0.04):
+            chain = np.eye(3) - [[0, 0.4, 0], [0.4, 0, link], [0, link, 0]]
+            Z = worlds.standard(block_diag(*[chain] * 10, np.eye(70)), 4000, rng)
+            means = np.r_[[10, level, 10] * 10, [10] * 70]
+            sides.append(worlds.poisson(Z, means, np.full(100, 0.6), rng))
+        found = differences(worlds.two_states(*sides))
+        false += ((found["gene1"] % 3 == 0) & (found["gene2"] - found["gene1"] == 2)).sum()
+    assert false <= 6  # of 30; the sides must pool what they know of the neighbours

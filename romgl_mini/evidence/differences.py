@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from ..checks import Seed, listed, share
 from ..studies.study import Study
@@ -132,12 +133,17 @@ def _candidates(fits: list[Screen], fdr: float) -> np.ndarray:
     return np.unique(np.concatenate([keys, fits[0].chosen(), fits[1].chosen()]))
 
 
+def _neighbours(fits: list[Screen]) -> sparse.csr_array:
+    """Each gene's neighbours on either side: one side may see a gene that the other hardly does."""
+    fewest = min(fit.freedom for fit in fits)
+    return neighbourhoods(abs(fits[0].B) + abs(fits[1].B), fewest)
+
+
 def _changes(
     fits: list[Screen], u: np.ndarray, v: np.ndarray, n: np.ndarray, reliability: Any
 ) -> tuple[Estimate, Estimate, np.ndarray]:
     """Each side's estimate at one reliability and given the same genes, and the score Z."""
-    fewest = min(fit.freedom for fit in fits)
-    neighbours = neighbourhoods(abs(fits[0].B) + abs(fits[1].B), fewest)
+    neighbours = _neighbours(fits)
     one = estimate(fits[0].observed, neighbours, u, v, n[0], reliability)
     other = estimate(fits[1].observed, neighbours, u, v, n[1], reliability)
     variance = sum(1 / np.maximum(side.n - BARTLETT, TINY) for side in (one, other))
@@ -163,7 +169,7 @@ def _beyond_noise(
     The pair must be an edge of the side where it is stronger. If it is an edge of both, it must
     still differ with all the noise taken out.
     """
-    as_edge = [pair_scores(fit, u, v, SIGNIFICANT).second for fit in fits]
+    as_edge = [pair_scores(fit, _neighbours(fits), u, v, SIGNIFICANT).second for fit in fits]
     where_stronger = np.where(np.abs(one.r) > np.abs(other.r), *as_edge)
     where_weaker = np.minimum(np.abs(score(*one)), np.abs(score(*other)))
     is_edge_of_both = (one.r * other.r > 0) & (where_weaker > SIGNIFICANT)

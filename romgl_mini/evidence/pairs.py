@@ -37,13 +37,14 @@ class Scores(NamedTuple):
     second: np.ndarray
 
 
-def pair_scores(fit: Screen, u: np.ndarray, v: np.ndarray, bar: np.ndarray | float) -> Scores:
+def pair_scores(
+    fit: Screen, neighbours: sparse.csr_array, u: np.ndarray, v: np.ndarray, bar: np.ndarray | float
+) -> Scores:
     """Score some pairs. A second score that passes the bar has also withstood counting noise."""
     observed = fit.observed
     first, n = fit.scores(u, v)
     sign = np.sign(first)
     piled = observed.piled[u] & observed.piled[v]
-    neighbours = neighbourhoods(fit.B, fit.freedom)
     # Genes that make up a known total are tied the more tightly, the more of them are held fixed.
     held = observed.estimate_share + neighbours @ observed.estimate_share
     induced = observed.induced(u, v) / np.maximum(1 - held[u] - held[v], TINY)
@@ -75,7 +76,7 @@ def edge_table(
     is_confirmed = is_proposed & ~_in_triangle(u, v, is_proposed, len(observed.data))
     for_chance = allowance(observed.reliability[observed.tested])
     bar = np.where(is_confirmed, 0, confirming_score(for_chance))
-    first, r, second = pair_scores(fit, u, v, bar)
+    first, r, second = pair_scores(fit, neighbourhoods(fit.B, fit.freedom), u, v, bar)
     P = confirmed(p_values(first), second, bar)
 
     # Null pairs go against the proposed direction as often as with it, which counts them.
