@@ -81,7 +81,7 @@ function draw(reframe) {
   const whose = data.onlyShared ? "its samples and any that it borrows" : "its own samples";
   const said = [tested ? `${whose} support ${some(state.supported)} of its ${fitted}.` : `${fitted}, untested.`];
   if (tested && !data.onlyShared && state.own < 1) said.push(`Together with its relatives', ${some(state.shared)}.`);
-  if (state.own < 1) said.push(`${percent(state.own)} of the fit's weight is on its own samples.`);
+  if (state.own < 1) said.push(`Its own samples hold ${percent(state.own)} of the fit's weight.`);
   if (edges.length < all.length)
     said.push(`Of the ${whole(all.length)}, the first ${whole(MOST_DRAWN)} are drawn (supported, then strongest), with those of any gene that you pick. The table has them all.`);
   if (chosen.gene !== null) {
