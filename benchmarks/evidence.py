@@ -8,7 +8,7 @@ import numpy as np
 from joblib import Parallel, delayed
 
 import romgl_mini as rm
-from romgl_mini.studies.quality import counts_of
+from romgl_mini.preparation.scale import counts_of
 
 from . import held_out, scenarios, worlds
 from .common import dmap_or_none, duration, header, row, simulated, timed

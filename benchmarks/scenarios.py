@@ -5,7 +5,7 @@ import numpy as np
 import pandas as pd
 
 import romgl_mini as rm
-from romgl_mini.studies.quality import counts_of
+from romgl_mini.preparation.scale import counts_of
 
 GRAPHS = {"random": rm.random_graph, "hubs": rm.hub_graph, "empty": lambda p, *_: nx.empty_graph(p)}
 

@@ -29,19 +29,20 @@ from .files.matching import read_study
 from .files.tables import read_table
 from .network import Network, Networks
 from .p1 import GoodnessOfFit, P1Fit, P1Posterior, differential_pairs, fit_p1, sample_p1
+from .preparation.adjustment import adjust, remove_batch_means
+from .preparation.genes import common_genes, most_variable, rank_gaussian
+from .preparation.steps import prepare
+from .preparation.timecourse import time_course
 from .results.reading import read_results
 from .results.report import view
 from .results.writing import write_results
 from .solver.projection import project_l1_ball, soft_threshold
-from .studies.adjustment import adjust, remove_batch_means
 from .studies.ggm import (
     covariance_from_precision,
     partial_correlations,
     precision_from_covariance,
     sample_ggm,
 )
-from .studies.preparation import prepare
-from .studies.preprocess import common_genes, most_variable, rank_gaussian
 from .studies.simulate import (
     evolve,
     hub_graph,
@@ -52,7 +53,6 @@ from .studies.simulate import (
 )
 from .studies.smoothing import effective_sample_sizes, kernel_weights, lineage_distances
 from .studies.study import Study
-from .studies.timecourse import time_course
 from .version import __version__
 from .workflow import analyse
 

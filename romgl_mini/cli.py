@@ -11,9 +11,9 @@ from typing import Any
 from .checks import DataWarning, listed, positive, share, whole
 from .datasets import paul_files, pbmc_files, sachs_files
 from .files.matching import read_study
+from .preparation.steps import prepare
 from .results.folder import check_folder
 from .results.writing import write_results
-from .studies.preparation import prepare
 from .studies.smoothing import checked_bandwidth
 from .version import __version__
 from .workflow import analyse

@@ -12,15 +12,15 @@ from .checks import FitError, counted, listed, share, tell, warn, whole
 from .estimators.assembly import caution
 from .estimators.bandwidth import resolve
 from .estimators.states import Plan, make_plan
+from .estimators.weighting import Weighting
 from .evidence.differences import compared
 from .evidence.edges import with_tests
 from .evidence.observations import Source
 from .network import Network, Networks
 from .parallel import run_all
+from .preparation.scale import require_ready
 from .results.completion import origin_of
-from .studies.quality import require_ready
 from .studies.study import Study
-from .studies.weighting import Weighting
 
 SPARSE = 8  # genes, and samples, that it takes to hold an edge for each gene
 

@@ -9,7 +9,7 @@ import romgl_mini as rm
 from benchmarks import worlds
 from romgl_mini.evidence.counting import counting_noise
 from romgl_mini.evidence.observations import Source
-from romgl_mini.studies.quality import counts_of
+from romgl_mini.preparation.scale import counts_of
 
 
 @pytest.fixture(scope="module")

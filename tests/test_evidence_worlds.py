@@ -42,7 +42,7 @@ def differences(study):
 def test_the_false_share_is_kept_with_power(world, test, seeds, power):
     drawn = map(world, range(seeds))
     true, false = np.mean([tally(test(study), truth) for study, truth in drawn], axis=0)
-    assert false <= 6  # of 30; the sides must pool what they know of the neighbours.12 and true >= power
+    assert false <= 0.12 and true >= power
 
 
 @pytest.mark.parametrize(

@@ -17,6 +17,7 @@ STEPS = [
     "studies",
     "files",
     "datasets",
+    "preparation",
     "solver",
     "estimators",
     "evidence",

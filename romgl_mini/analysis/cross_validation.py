@@ -12,9 +12,9 @@ import pandas as pd
 from ..checks import FitError, Seed, as_html, positive, warn, whole
 from ..estimators.resampling import held_out, resample, squared_errors, training_sets
 from ..estimators.states import Plan, make_plan
+from ..estimators.weighting import Weighting
 from ..studies.smoothing import checked_bandwidth
 from ..studies.study import Study
-from ..studies.weighting import Weighting
 
 
 @dataclass(frozen=True, eq=False, repr=False)

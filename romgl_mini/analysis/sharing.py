@@ -10,12 +10,12 @@ import pandas as pd
 from ..checks import FitError, Seed
 from ..estimators.resampling import places
 from ..estimators.romgl import romgl
+from ..estimators.weighting import Weighting
 from ..network import Network, as_several
 from ..solver.rounds import TOL
 from ..studies.samples import standardise
 from ..studies.study import Study, require_study
 from ..studies.tables import members
-from ..studies.weighting import Weighting
 from .metrics import edge_set, overlap
 
 # Past these, a random part of the samples or the genes stands for the whole.

@@ -13,10 +13,10 @@ from scipy import sparse
 from ..checks import FitError, Seed, counted, listed, positive, whole
 from ..estimators.resampling import places, resample, units
 from ..estimators.states import Plan, make_plan
+from ..estimators.weighting import Weighting
 from ..network import Network, Networks, by_state, for_states
 from ..studies.study import Study
 from ..studies.tables import MIN_SAMPLES
-from ..studies.weighting import Weighting
 
 
 @dataclass(frozen=True, eq=False, repr=False)

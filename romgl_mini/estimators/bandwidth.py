@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 
 from ..checks import FitError, listed, warn
-from ..studies.preprocess import most_variable
+from ..preparation.genes import most_variable
 from ..studies.smoothing import ELAPSED, lineage_distances
-from ..studies.weighting import Weighting
 from .resampling import held_out, places, resample, squared_errors, training_sets
 from .romgl import romgl
+from .weighting import Weighting
 
 FOLDS = 4
 WORK = 40_000_000  # folds x states x genes²; with many genes, one fold already tells enough

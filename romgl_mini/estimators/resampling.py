@@ -10,7 +10,7 @@ import pandas as pd
 from ..network import Network
 from ..parallel import Result, run_all
 from ..studies.study import Study
-from ..studies.weighting import Weighting
+from .weighting import Weighting
 
 
 def units(study: Study) -> tuple[np.ndarray, np.ndarray]:

@@ -10,12 +10,12 @@ from ..network import Network, Networks
 from ..parallel import run_all
 from ..solver.rounds import TOL
 from ..studies.study import Study
-from ..studies.weighting import Weighting, for_each
 from .assembly import caution
 from .bandwidth import resolve
 from .neighbourhood import mb
 from .romgl import romgl
 from .space import space
+from .weighting import Weighting, for_each
 
 
 class Method(NamedTuple):

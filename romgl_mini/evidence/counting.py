@@ -6,8 +6,8 @@ import numpy as np
 from scipy import sparse
 from scipy.linalg import orth
 
+from ..preparation.depth import DISPERSION
 from ..studies.counts import Counts
-from ..studies.depth import DISPERSION
 from ..studies.study import Study
 from ..studies.tables import BLOCK, centred, members
 

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..studies.quality import counts_of
+from ..estimators.weighting import Weighting
+from ..preparation.scale import counts_of
 from ..studies.samples import Samples
 from ..studies.study import Study
 from ..studies.tables import members
-from ..studies.weighting import Weighting
 from .counting import log_counts, reliability
 
 MOST_SAMPLES = 20_000  # enough to find a partial correlation of 0.03; more only fill the memory

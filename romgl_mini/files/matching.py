@@ -11,9 +11,10 @@ import networkx as nx
 import pandas as pd
 
 from ..checks import counted, listed, tell, warn
+from ..studies.cells import from_anndata
 from ..studies.labels import unlabelled
 from ..studies.study import Study
-from ..studies.tables import MIN_SAMPLES, check_size, from_anndata
+from ..studies.tables import MIN_SAMPLES, check_size
 from .genes import symbols, tidied
 from .layout import is_state, read_layout
 from .lineages import read_lineage

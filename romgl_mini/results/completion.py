@@ -10,11 +10,11 @@ from ..analysis.metrics import jaccard
 from ..analysis.sharing import shuffled_similarity
 from ..checks import warn
 from ..estimators.states import make_plan
+from ..estimators.weighting import Weighting
 from ..evidence.edges import with_tests
 from ..evidence.observations import Source
 from ..network import Networks, Origin
 from ..studies.study import Study, require_study
-from ..studies.weighting import Weighting
 
 FDR = 0.1
 MOST_VALUES, MOST_PAIRS = 5_000_000, 20_000_000  # a test of more would take over a few seconds

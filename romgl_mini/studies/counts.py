@@ -1,26 +1,9 @@
-"""The counts behind a table, which the tests need in order to allow for counting noise.
+"""The counts behind a study's values, which the tests need in order to allow for their noise."""
 
-Log-normalised values give their counts back: with the logarithm undone, a sample's values are
-whole multiples of what one molecule became.
-"""
-
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from scipy import sparse
-
-from .depth import estimated_depth
-from .tables import stored
-
-GLANCE = 50  # evenly spaced samples, which are enough to see whether values are multiples
-LOWEST = 12  # a sample's distinct values to look at; rounding in a file blurs the higher ones
-BLUR = 0.1  # how far from a whole number such rounding can take a low count
-FINEST = 0.02  # a smaller step between values is a file's last decimal, and no molecule
-FEWEST_GENES = 30  # fewer tell a sample's depth less well than the total that it was scaled by
-
-Unlog = Callable[[np.ndarray], np.ndarray]
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,62 +17,3 @@ class Counts:
     def part(self, rows: np.ndarray, columns: np.ndarray) -> "Counts":
         """The same for some samples and genes."""
         return Counts(self.molecules[:, columns][rows], self.depth[rows], self.share[columns])
-
-
-def counted(molecules: Any, groups: np.ndarray) -> Counts:
-    """Raw counts, with their depth."""
-    depth, shares = estimated_depth(molecules, groups)
-    return Counts(molecules, depth, shares.max(axis=0))
-
-
-def recovered(values: Any, groups: np.ndarray, logged: bool) -> Counts | None:
-    """The counts behind values that were scaled for depth, or None if there are none."""
-    if not stored(values).size or stored(values).min() < 0:
-        return None
-    glance = sparse.csr_array(values[:: 1 + len(groups) // GLANCE])
-    ways: list[Unlog] = [np.expm1, _unlog2] if logged else [np.asarray]
-    unlog = min(ways, key=lambda way: _misfit(glance, way))
-    if _misfit(glance, unlog) > BLUR:
-        return None
-    table = sparse.csr_array(values)
-    step = _steps(table, unlog)[0]
-    molecules = unlog(table.data) / np.repeat(step.astype(np.float32), np.diff(table.indptr))
-    molecules = sparse.csr_array((molecules.round(), table.indices, table.indptr), table.shape)
-    counts = counted(molecules if sparse.issparse(values) else molecules.toarray(), groups)
-    if counts.share.max() > 1 / FEWEST_GENES and not _scaled_by_own_total(molecules, step):
-        return Counts(counts.molecules, np.median(step) / step, 0 * counts.share)
-    return counts
-
-
-def _unlog2(values: np.ndarray) -> np.ndarray:
-    return np.exp2(values) - 1
-
-
-def _misfit(table: sparse.csr_array, unlog: Unlog) -> float:
-    """How far nine samples in ten are from holding whole multiples; inf if they are no counts."""
-    with np.errstate(all="ignore"):
-        step, misfit = _steps(table, unlog)
-        # Rounded values are multiples too, but of one step in every sample.
-        is_rounding = np.ptp(step) < 1e-3 * step.min() and abs(step[0] - 1) > FINEST
-    if not np.isfinite(misfit).all() or is_rounding or np.median(step) < FINEST:
-        return np.inf
-    return float(np.quantile(misfit, 0.9))
-
-
-def _steps(table: sparse.csr_array, unlog: Unlog) -> tuple[np.ndarray, np.ndarray]:
-    """For each sample, the value of one molecule, and how far low values are from its multiples."""
-    step = np.ones(table.shape[0])
-    misfit = np.zeros(table.shape[0])
-    for sample, row in enumerate(np.split(table.data, table.indptr[1:-1])):
-        low = unlog(np.unique(row[row > 0])[:LOWEST].astype(float))
-        if len(low):
-            smallest_gap = np.diff(low, prepend=0).min()
-            step[sample] = low[0] / np.round(low[0] / smallest_gap)
-            multiples = low / step[sample]
-            misfit[sample] = np.abs(multiples - multiples.round()).max()
-    return step, misfit
-
-
-def _scaled_by_own_total(molecules: sparse.csr_array, step: np.ndarray) -> bool:
-    totals = molecules.sum(axis=1) * step
-    return bool(np.allclose(totals[totals > 0], np.median(totals), rtol=FINEST))

@@ -12,9 +12,10 @@ from scipy import sparse
 from scipy.linalg import orth
 
 from ..checks import as_html, counted, listed, names, spread
+from .cells import from_anndata
 from .counts import Counts
 from .labels import DONOR, column_like, matched, unlabelled
-from .tables import blocks, centred, check_size, checked_table, dense, from_anndata, members
+from .tables import blocks, centred, check_size, checked_table, dense, members
 
 
 class Study:

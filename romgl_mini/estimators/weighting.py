@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 
 from ..checks import listed
-from .quality import require_ready
-from .samples import Samples, standardise
-from .smoothing import checked_bandwidth, epanechnikov, lineage_distances
-from .study import Study
-from .tables import HANDFUL, MIN_SAMPLES, is_rare, members, varying_samples
+from ..preparation.scale import require_ready
+from ..studies.samples import Samples, standardise
+from ..studies.smoothing import checked_bandwidth, epanechnikov, lineage_distances
+from ..studies.study import Study
+from ..studies.tables import HANDFUL, MIN_SAMPLES, is_rare, members, varying_samples
 
 TO_TELL = 8  # with fewer samples of its own, a state cannot show that a gene is off
 

@@ -7,11 +7,12 @@ import pandas as pd
 from scipy import sparse
 
 from ..checks import listed
-from .counts import Counts, counted, recovered
+from ..studies.counts import Counts
+from ..studies.labels import BATCH, column_like
+from ..studies.study import Study, require_study
+from ..studies.tables import blocks, centred, members, stored
+from .counts import counted, recovered
 from .depth import estimated_depth, log_scaled
-from .labels import BATCH, column_like
-from .study import Study, require_study
-from .tables import blocks, centred, members, stored
 
 GLANCE = 200  # evenly spaced samples, which are enough to see a table's scale
 LARGEST_LOG = 30  # no expression value on a log scale comes near this

@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 
 from ..checks import counted, listed, whole
+from ..studies.smoothing import ELAPSED
+from ..studies.study import Study
 from .adjustment import adjust
-from .quality import require_ready
-from .smoothing import ELAPSED
-from .study import Study
+from .scale import require_ready
 
 MOST_TIMES = 100  # with more, as in a pseudotime, neighbouring times are grouped
 GROUPS = 20

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from .tables import blocks, members
+from ..studies.tables import blocks, members
 
 DISPERSION = 0.5  # a typical gene's variance beyond counting, over its squared mean
 

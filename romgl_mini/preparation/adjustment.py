@@ -8,9 +8,9 @@ import pandas as pd
 from scipy.linalg import eigh
 
 from ..checks import listed, whole
-from .quality import counts_of
-from .study import Study, require_study
-from .tables import centred, gene_blocks, is_rare, members, varying_samples
+from ..studies.study import Study, require_study
+from ..studies.tables import centred, gene_blocks, is_rare, members, varying_samples
+from .scale import counts_of
 
 MOST_USED = 0.6  # of the degrees of freedom; pairs of samples, each a batch, use just half
 

@@ -8,9 +8,9 @@ import pandas as pd
 from scipy import sparse
 
 from ..checks import names, positive, whole
-from .quality import counts_of
-from .study import Study
-from .tables import blocks, centred, checked_table, gene_blocks, members
+from ..studies.study import Study
+from ..studies.tables import blocks, centred, checked_table, gene_blocks, members
+from .scale import counts_of
 
 
 def common_genes(study: Study, least: float = 10, states: Iterable[Any] | None = None) -> Study:

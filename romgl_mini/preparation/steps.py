@@ -8,13 +8,13 @@ import pandas as pd
 from scipy import sparse
 
 from ..checks import listed, tell, whole
+from ..studies.labels import BATCH, column_like
+from ..studies.study import Study, require_study
+from ..studies.tables import MIN_SAMPLES
 from .adjustment import adjust
-from .labels import BATCH, column_like
-from .preprocess import common_genes, most_variable, rank_gaussian
-from .quality import normalised
-from .quality import outliers as find_outliers
-from .study import Study, require_study
-from .tables import MIN_SAMPLES
+from .genes import common_genes, most_variable, rank_gaussian
+from .scale import normalised
+from .scale import outliers as find_outliers
 from .timecourse import time_course
 
 MOST_GENES = 2000  # a state then takes about a second, and little that varies is lost
