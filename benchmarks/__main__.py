@@ -27,6 +27,7 @@ PARTS = {
     "counts": evidence.counts,
     "dependence": evidence.dependence,
     "borrowing": evidence.borrowing,
+    "preparation": evidence.preparation,
     "held-out": evidence.judged,
     "power": evidence.against_peers,
     "differences": evidence.differences,

@@ -10,7 +10,7 @@ from joblib import Parallel, delayed
 import romgl_mini as rm
 from romgl_mini.preparation.scale import counts_of
 
-from . import held_out, scenarios, worlds
+from . import designs, held_out, scenarios, worlds
 from .common import dmap_or_none, duration, header, row, simulated, timed
 from .peers import r_edges, run_r
 from .scenarios import one_network, tally, two_networks, with_donors
@@ -124,6 +124,35 @@ def borrowing():
         world = partial(worlds.child, moved=moved)
         rows.append((f"{name} of its edges moved", world, partial(own_edges, state=1)))
     by_size("the child", "samples", {10: 200, 30: 100, 80: 40, 200: 40}, rows)
+
+
+def preparation():
+    def unaided(study):
+        options = dict.fromkeys(["undetected", "groupings", "mixtures"], False)
+        return rm.supported_edges(rm.prepare(study, quiet=True, **options), states=[0])
+
+    header("600 samples", "prepared", "with that step skipped")
+    for name, world in {
+        "six plates": designs.grouped,
+        "six plates, with other shifts in each of two states": partial(designs.grouped, states=2),
+        "120 plates": partial(designs.grouped, groups=120),
+        "a second population, of 30%": designs.mixed,
+        "a second population, of 5%": partial(designs.mixed, shares=(0.95, 0.05)),
+        "three populations": partial(designs.mixed, shares=(0.4, 0.3, 0.3)),
+        "zeros for undetected proteins": designs.undetected,
+    }.items():
+        row(name, *(trials(partial(world, 600), test, 30) for test in (own_edges, unaided)))
+    header("twelve donors, three cell types", "none differs", "20 pairs differ in one type")
+    for variation in 0, 0.3:
+        world = partial(designs.cohort, variation=variation)
+        cells = [trials(partial(world, moved=k), within_types, 60) for k in (0, 10)]
+        row(f"links vary between donors by {variation}", *cells)
+
+
+def within_types(study):
+    """The differences, with those of any type but the first made to count as false."""
+    found = analysed(study, compare=["ill", "well"], within="cell_type").differences
+    return found.assign(gene1=found["gene1"].where(found["within"] == "type 0", -1))
 
 
 def judged():

@@ -30,7 +30,8 @@ from .files.tables import read_table
 from .network import Network, Networks
 from .p1 import GoodnessOfFit, P1Fit, P1Posterior, differential_pairs, fit_p1, sample_p1
 from .preparation.adjustment import adjust, remove_batch_means
-from .preparation.genes import common_genes, most_variable, rank_gaussian
+from .preparation.genes import common_genes, most_variable
+from .preparation.scale import rank_gaussian
 from .preparation.steps import prepare
 from .preparation.timecourse import time_course
 from .results.reading import read_results

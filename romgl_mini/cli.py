@@ -8,19 +8,23 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
-from .checks import DataWarning, listed, positive, share, whole
+from .checks import DataWarning, listed, positive, share, tell, whole
 from .datasets import paul_files, pbmc_files, sachs_files
 from .files.matching import read_study
 from .preparation.steps import prepare
 from .results.folder import check_folder
 from .results.writing import write_results
+from .studies.conditions import split_by_condition
 from .studies.smoothing import checked_bandwidth
 from .version import __version__
 from .workflow import analyse
 
 EXAMPLES: dict[str, Callable[[], tuple[Path, ...]]]
 EXAMPLES = {"pbmc": pbmc_files, "paul": paul_files, "sachs": sachs_files}
-STEPS = ("normalise", "outliers", "small-states", "rare", "batch", "donors", "genes")
+STEPS = (
+    "imputed", "undetected", "normalise", "outliers", "small-states", "rare", "batch", "donors",
+    "groupings", "mixtures", "genes",
+)  # fmt: skip
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -77,6 +81,8 @@ def _parser() -> ArgumentParser:
     add("--hidden-factors", type=int, metavar="N", help="remove N principal components")
     add("--min-cells", type=int, metavar="N", help="keep genes seen in N cells of each state")
     add("--genes", type=int, metavar="N", help="keep the N most variable genes (default: 2000)")
+    add("--keep-genes", nargs="+", metavar="GENE", help="keep these too: names, patterns or a file")
+    add("--drop-genes", nargs="+", metavar="GENE", help="leave these out, such as 'RP[LS]*' 'MT-*'")
     add("--rank-gaussian", action="store_true", help="replace values by normal scores of ranks")
     add("--skip", nargs="+", choices=STEPS, metavar="STEP", help=f"turn off: {', '.join(STEPS)}")
     group = fit.add_argument_group("fitting and testing")
@@ -87,6 +93,7 @@ def _parser() -> ArgumentParser:
     add("--states", nargs="+", metavar="STATE", help="fit only these states")
     add("--fdr", type=float, default=0.1, metavar="Q", help="false discovery rate (default: 0.1)")
     add("--compare", nargs=2, metavar=("A", "B"), help="test two states, or lists such as A,B")
+    add("--within", metavar="NAME", help="compare in each group of a column, such as the cell type")
     add("--stability", type=int, metavar="N", help="refit on N subsamples to score each edge")
     add("--jobs", type=int, default=1, metavar="N", help="processes, or -1 for one on each core")
     about = "copy the book's chapters as notebooks for JupyterLab"
@@ -110,7 +117,7 @@ def _fit(options: Namespace) -> None:
     if inputs := [path for path in given if path.resolve() in earlier]:
         raise ValueError(f"The results would replace the input {listed(inputs)}. Change --out.")
     reading = _some(options, "annotation", "layer", "drop_unlabelled")
-    steps = _some(options, "min_cells", "genes", "covariates") | _some(
+    steps = _some(options, "min_cells", "genes", "keep_genes", "drop_genes", "covariates") | _some(
         options,
         batch="batch_column",
         donors="donor_column",
@@ -119,16 +126,19 @@ def _fit(options: Namespace) -> None:
         ranks="rank_gaussian",
     )
     steps |= {step.replace("-", "_"): False for step in options.skip or ()}
-    state_column = options.state_column or options.time_column
+    state_column = options.state_column or options.time_column or options.within
     study = read_study(*paths, state_column=state_column, **reading)
-    study = prepare(study, states=None if options.time_column else options.states, **steps)
-    known = study.profiled()
-    check_folder(folder, options.overwrite, study.profiled(options.states))
+    known = {*study.profiled(), *study.sample_info.stack()} if options.within else study.profiled()
     compare = [[side] if side in known else side.split(",") for side in options.compare or ()]
+    if options.within:
+        study = split_by_condition(study, compare, options.within)
+        tell(study.history[-1:])
+    study = prepare(study, states=None if options.time_column else options.states, **steps)
+    check_folder(folder, options.overwrite, study.profiled(options.states))
     fit = _some(
         options, "edges", "budget", "bandwidth", "states", "fdr", "stability", n_jobs="jobs"
     )
-    networks = analyse(study, compare=compare or None, **fit)
+    networks = analyse(study, compare=compare or None, within=options.within, **fit)
     unrecorded = {"command", "out", "overwrite", "jobs", *networks.settings}
     settings = {name: value for name, value in vars(options).items() if name not in unrecorded}
     files = write_results(
@@ -147,6 +157,8 @@ def _check_options(options: Namespace) -> None:
     """Find a mistake in the options before any long work."""
     if bool(options.example) == bool(options.expression) or (options.example and options.lineage):
         raise ValueError("Give either your own files, the expression first, or --example.")
+    if options.within and (not options.compare or options.time_column or options.bandwidth):
+        raise ValueError("--within needs --compare A B, and takes no time column or bandwidth.")
     if not options.out:
         raise ValueError("--out needs the name of a folder.")
     lowest = {"edges": 1, "genes": 2, "stability": 2, "min_cells": 1, "hidden_factors": 0}

@@ -13,13 +13,16 @@ from .estimators.assembly import caution
 from .estimators.bandwidth import resolve
 from .estimators.states import Plan, make_plan
 from .estimators.weighting import Weighting
-from .evidence.differences import compared
+from .evidence.differences import compared, compared_within
 from .evidence.edges import with_tests
 from .evidence.observations import Source
 from .network import Network, Networks
 from .parallel import run_all
-from .preparation.scale import require_ready
+from .preparation.readiness import require_ready
+from .preparation.samples import without_small_states
 from .results.completion import origin_of
+from .results.wording import where_compared
+from .studies.conditions import as_sides, split_by_condition
 from .studies.study import Study
 
 SPARSE = 8  # genes, and samples, that it takes to hold an edge for each gene
@@ -34,6 +37,7 @@ def analyse(
     states: Iterable[Any] | None = None,
     fdr: float = 0.1,
     compare: Any = None,
+    within: str | None = None,
     stability: int | None = None,
     n_jobs: int = 1,
     quiet: bool = False,
@@ -52,6 +56,8 @@ def analyse(
         fdr: The false discovery rate of the tests.
         compare: Two states, or lists of states, for `differential_edges`. By default, the two
             that are fitted, if there are just two; False for none.
+        within: A column such as the cell type. Each of its groups then gets a network in each
+            condition, and the two conditions of `compare` are compared in every group.
         stability: If given, the number of subsamples for `edge_stability`.
         n_jobs: The number of processes, or -1 for one on each core.
         quiet: Whether to print nothing.
@@ -67,13 +73,19 @@ def analyse(
         ['state', 'gene1', 'gene2', 'partial_correlation', 'q_value', 'shared_q_value']
     """
     fdr, stability = share("fdr", fdr), stability and whole("stability", stability, 2)
-    if compare:
-        if isinstance(compare, str) or len(compare) != 2:
-            raise ValueError("compare takes two states, or two lists of states.")
-        compare = [study.profiled(side) for side in compare]
     require_ready(study)
+    if within is not None:
+        compare = as_sides(compare)
+        study = without_small_states(split_by_condition(study.as_is(), compare, within))
+    elif compare:
+        as_sides(compare)
+        compare = [study.profiled(side) for side in compare]
     source = Source(study)
-    differences = compared(source, compare, fdr) if compare else None
+    differences = None
+    if within is not None:
+        differences = compared_within(source, compare, within, fdr)
+    elif compare:
+        differences = compared(source, compare, fdr)
     if bandwidth is None and study.lineage is not None:
         bandwidth = "auto"
     fits, settings = _fit(source.weighting, edges, budget, bandwidth, states, n_jobs)
@@ -96,6 +108,7 @@ def analyse(
         differences = compared(source, compare, fdr)
 
     networks.settings |= {"compare": compare or None, "stability": stability}
+    networks.settings |= {"within": within} if within else {}
     networks.origin = origin_of(study)
     networks.differences = differences
     if not quiet:
@@ -113,7 +126,8 @@ def verdicts(networks: Networks) -> Iterator[str]:
         found = (
             counted(len(networks.differences), "pair") if len(networks.differences) else "no pair"
         )
-        yield f"Between {first} and {second}, the data show a difference in {found}."
+        between = f"Between {first} and {second}{where_compared(networks)}"
+        yield f"{between}, the data show a difference in {found}."
 
 
 def _verdict(network: Network, fdr: float) -> str:

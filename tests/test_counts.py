@@ -7,8 +7,8 @@ from scipy import sparse, stats
 
 import romgl_mini as rm
 from benchmarks import worlds
-from romgl_mini.evidence.counting import counting_noise
 from romgl_mini.evidence.observations import Source
+from romgl_mini.preparation.counts import counting_noise
 from romgl_mini.preparation.scale import counts_of
 
 

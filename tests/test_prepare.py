@@ -57,7 +57,7 @@ def test_spoilt_data_is_refused_or_mended(kind, refusal, said, step, capsys):
     assert true_edges(prepared) >= clean - (8 if kind == "counts" else 2)
     assert len(prepared.history) == 1 and said in prepared.history[0]
     assert capsys.readouterr().out.split() == prepared.history[0].split()
-    left = rm.prepare(study, **{step: False, "outliers": False})
+    left = rm.prepare(study, mixtures=False, **{step: False, "outliers": False})
     pd.testing.assert_frame_equal(left.expression, study.expression)
     assert true_edges(left) == true_edges(study.as_is()) < true_edges(prepared)
 
@@ -171,7 +171,7 @@ def test_donors_are_found_and_their_means_removed():
     rng, donors = np.random.default_rng(0), np.arange(200) // 25
     study = study_of(Z + 2 * rng.normal(size=(8, 100))[donors], Patient_ID=donors)
     assert true_edges(rm.prepare(study)) >= true_edges(study_of(Z)) - 3
-    assert rm.prepare(study, donors=False).history == ()
+    assert rm.prepare(study, donors=False, mixtures=False).history == ()
 
 
 def test_covariates_match_least_squares():
@@ -180,14 +180,14 @@ def test_covariates_match_least_squares():
     X = Z + np.outer(age, rng.normal(size=100))
     X[120:, 0] = 0
     study = study_of(X, state, age=age.astype(str), sex=sex, run=BATCHES)
-    design = np.column_stack([age, sex == "F", np.eye(3)[BATCHES], np.eye(2)[state]])
+    design = np.column_stack([age, np.eye(12)[6 * state + 3 * (sex == "F") + BATCHES]])
     left = X - design @ np.linalg.lstsq(design, X)[0]
     left[:, 0] = 0
     left[:120, 0] = X[:120, 0] - design[:120] @ np.linalg.lstsq(design[:120], X[:120, 0])[0]
     in_turn = rm.adjust(rm.adjust(study, batches="run"), ["sex", "age"])
     for adjusted in rm.adjust(study, ["age", "sex"], batches="run"), in_turn:
         np.testing.assert_allclose(adjusted.deviations(), left, atol=1e-8)
-        assert adjusted.freedom().sum() == pytest.approx(200 - 6)
+        assert adjusted.freedom().sum() == pytest.approx(200 - 13)
 
 
 def test_hidden_factors_are_removed_on_request():

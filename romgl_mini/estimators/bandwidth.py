@@ -29,7 +29,9 @@ def resolve(
     if not (isinstance(bandwidth, str) and bandwidth == "auto"):
         return whole.bandwidths(states, bandwidth)
     whole.bandwidths(states, np.inf)
-    chosen = _choose(whole, states, n_jobs, progress)
+    # Every state has a say in the others' choice, whichever were asked for.
+    every = whole.targets([*whole.profiled, *states])
+    chosen = _choose(whole, every, n_jobs, progress)
     pooled = [z for z in states if chosen[z] == np.inf and len(whole.profiled) > 1]
     if pooled:
         warn(

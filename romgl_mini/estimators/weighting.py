@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ..checks import listed
-from ..preparation.scale import require_ready
+from ..preparation.readiness import require_ready
 from ..studies.samples import Samples, standardise
 from ..studies.smoothing import checked_bandwidth, epanechnikov, lineage_distances
 from ..studies.study import Study

@@ -1,18 +1,16 @@
 """Counts as noisy measurements: their logarithms free of depth, and how much of those is noise."""
 
-from functools import cache
-
 import numpy as np
 from scipy import sparse
-from scipy.linalg import orth
 
+from ..preparation.counts import counting_noise
 from ..preparation.depth import DISPERSION
 from ..studies.counts import Counts
+from ..studies.groups import basis_of, less_means
 from ..studies.study import Study
 from ..studies.tables import BLOCK, centred, members
 
 DEPTH_SAMPLES = 30  # a smaller state cannot spare two degrees of freedom for depth
-LARGEST_COUNT = 10_000  # the noise of any larger is as good as none
 
 
 def log_counts(study: Study, counts: Counts) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -22,6 +20,7 @@ def log_counts(study: Study, counts: Counts) -> tuple[np.ndarray, np.ndarray, np
     of that, and whatever the study was adjusted for.
     """
     groups = study.groups
+    centres = study.centres
     X = np.empty(counts.molecules.shape, np.float32)
     noise = np.zeros((study.codes.max() + 1, X.shape[1]))
     for state, rows in enumerate(members(study.codes)):
@@ -32,23 +31,27 @@ def log_counts(study: Study, counts: Counts) -> tuple[np.ndarray, np.ndarray, np
 
     log_depth = centred(np.log(counts.depth)[:, None], groups)
     log_depth *= (np.bincount(groups) >= DEPTH_SAMPLES)[groups, None]
-    design = centred(np.hstack([log_depth, log_depth**2, study.adjusted_for.to_numpy()]), groups)
-    freedom = 1 - 1 / np.bincount(groups)[groups]
+    design = np.hstack([log_depth, log_depth**2, study.adjusted_for.to_numpy()])
+    design = less_means(design, centres)
+    freedom = 1 - 1 / np.bincount(centres)[centres]
     shares_slopes = np.zeros(len(X), bool)
     for rows in members(groups):
         Y = X[rows]
         mean = Y.sum(axis=0, dtype=float) / counts.depth[rows].sum()
         expected = np.outer(counts.depth[rows].astype(np.float32), mean.astype(np.float32))
         X[rows] = centred(np.log1p(Y, out=Y) - np.log1p(expected, out=expected))
+        strata = np.unique(centres[rows], return_inverse=True)[1]
+        if strata.any():
+            X[rows] = less_means(X[rows], strata)
         # A nuisance moves a scarce gene less, so a state that can afford it has its own slopes.
-        basis = orth(design[rows], 1e-9)
+        basis = basis_of(design[rows])
         if basis.shape[1] <= len(rows) / 3:
             _project_out(X, freedom, rows, basis)
         else:
             shares_slopes[rows] = True
     if shares_slopes.any():
         rows = np.flatnonzero(shares_slopes)
-        _project_out(X, freedom, rows, orth(design[rows], 1e-9))
+        _project_out(X, freedom, rows, basis_of(design[rows]))
     return X, freedom.round(12).clip(0), noise
 
 
@@ -65,28 +68,6 @@ def reliability(noise_share: np.ndarray, seen: np.ndarray, freedom: float) -> np
 def relative_variance(R: np.ndarray) -> np.ndarray:
     """n times the variance of a measured reliability, over its square."""
     return 2 * ((1 - R) / R) ** 2
-
-
-def counting_noise(Y: np.ndarray) -> np.ndarray:
-    """For each count, an estimate of the variance that counting gave to f(Y) = log(1 + Y).
-
-    Losing any one of the Y molecules would move f by Δf = f(Y) − f(Y − 1), so the jackknife's
-    estimate is Y·(Δf)². For Poisson counts it is the first term of a series with no bias,
-
-        Y·(Δf)² − C(Y, 2)·(Δ²f)² + C(Y, 3)·(Δ³f)² − ...
-    """
-    return _noise_table()[np.minimum(Y, LARGEST_COUNT).astype(np.int32)]
-
-
-@cache
-def _noise_table() -> np.ndarray:
-    from scipy.special import comb  # slow to import
-
-    Y = np.arange(LARGEST_COUNT + 1)
-    table = np.zeros(len(Y))
-    for k in 1, 2, 3, 4:  # later terms change it by under half a per cent
-        table[k:] -= (-1) ** k * comb(Y[k:], k) * np.diff(np.log1p(Y), k) ** 2
-    return table
 
 
 def _few_at_a_time(rows: np.ndarray, genes: int) -> list[np.ndarray]:

@@ -12,7 +12,8 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from ..checks import Seed, listed, share
+from ..checks import Seed, listed, share, warn
+from ..studies.conditions import Sides, as_sides, sides_within, split_by_condition
 from ..studies.study import Study
 from .counting import relative_variance
 from .discoveries import BARTLETT, SIGNIFICANT, confirmed, favouring, p_values, score
@@ -28,7 +29,13 @@ BARELY = 0.1  # the share of a side's samples in which a gene is seen
 
 
 def differential_edges(
-    study: Study, first: Any, second: Any, *, fdr: float = 0.1, seed: Seed = 0
+    study: Study,
+    first: Any,
+    second: Any,
+    *,
+    within: str | None = None,
+    fdr: float = 0.1,
+    seed: Seed = 0,
 ) -> pd.DataFrame:
     """Test every pair of genes for a change in partial correlation, at a false discovery rate.
 
@@ -43,6 +50,8 @@ def differential_edges(
         study: The samples and their states.
         first: A state, or a list of states.
         second: The state or states to compare it with.
+        within: A column such as the cell type, in each of whose groups to compare the two, at one
+            false discovery rate over them all. They may then be labels in any other column.
         fdr: The share of false calls to accept, on average. 1 returns every pair.
         seed: Has no effect, since the test draws nothing at random.
 
@@ -51,7 +60,7 @@ def differential_edges(
         correlations that were compared (`first`, `second`), p_value, q_value, and
         barely_expressed, which is True if either gene is seen in under a tenth of one side's
         samples. A gene that is off has no edges, so such a difference may be one of expression
-        and not of wiring.
+        and not of wiring. With `within`, a first column `within` gives the group.
 
     Example:
         >>> graphs = {"joined": nx.empty_graph(20), "apart": nx.empty_graph(20)}
@@ -61,13 +70,54 @@ def differential_edges(
            gene1  gene2
         0      3      7
     """
-    return compared(Source(study), [first, second], share("fdr", fdr))
+    fdr = share("fdr", fdr)
+    if within is None:
+        return compared(Source(study), [study.profiled(first), study.profiled(second)], fdr)
+    sides = as_sides([first, second])
+    return compared_within(Source(split_by_condition(study, sides, within)), sides, within, fdr)
 
 
-def compared(source: Source, states: list[Any], fdr: float) -> pd.DataFrame:
+def compared(source: Source, sides: Sides, fdr: float) -> pd.DataFrame:
     """`differential_edges` of a study that has been made ready for the tests."""
+    return _discoveries(*_tested_pairs(source, sides, fdr), fdr)
+
+
+def compared_within(source: Source, compare: Sides, within: str, fdr: float) -> pd.DataFrame:
+    """The same in each group of a column, with all the groups' pairs as one family of tests."""
+    data = source.weighting
+    if source.donors is None:
+        warn(
+            "No donors are known, so each sample counts as independent, and a difference may be "
+            "one between individuals. Name them with --donor-column (in Python, donors=)."
+        )
+    tables, too_small, M = {}, [], 0
+    for group, sides in sides_within(data.study, compare, within).items():
+        if all(side and data.is_enough(_weights(source, side)) for side in sides):
+            tables[group], family = _tested_pairs(source, sides, fdr)
+            M += family
+        else:
+            too_small.append(group)
+    if not tables:
+        raise ValueError(f"No group in '{within}' has enough samples on both sides to compare.")
+    if too_small:
+        warn(f"Did not compare {listed(too_small, 20)}, for too few samples on a side.")
+    table = pd.concat(tables, names=["within", None]).reset_index(0)
+    return _discoveries(table, M, fdr)
+
+
+def _discoveries(table: pd.DataFrame, M: int, fdr: float) -> pd.DataFrame:
+    """The pairs that pass among M, the surest first."""
+    table = table.copy()
+    favoured = table.pop("favoured").to_numpy()
+    P = (table["p_value"] / table.pop("allowance")).to_numpy()
+    table.insert(len(table.columns) - 1, "q_value", favouring(P, M, favoured, favoured.sum()))
+    passing = table[table["q_value"] <= fdr]
+    return passing.sort_values(["q_value", "p_value"], kind="stable", ignore_index=True)
+
+
+def _tested_pairs(source: Source, sides: Sides, fdr: float) -> tuple[pd.DataFrame, int]:
+    """The pairs that could be called, with their p-values; and the number of all pairs."""
     study = source.weighting.study
-    sides = [study.profiled(side) for side in states]
     fits = _screened(source, sides)
     observed = fits[0].observed
     genes = study.table[2]
@@ -88,23 +138,25 @@ def compared(source: Source, states: list[Any], fdr: float) -> pd.DataFrame:
         sides_at = [Estimate(side.r[at], side.n[at]) for side in (one, other)]
         beyond_noise = _beyond_noise(fits, u[at], v[at], n[:, at], *sides_at)
         P[at] = confirmed(P[at], beyond_noise, SIGNIFICANT)
-    q = favouring(P, observed.family, favoured, favoured.sum())
-    q = np.minimum(q / allowance(lower[observed.tested]), 1)
 
     barely = _barely_expressed(study, sides)
     table = pd.DataFrame({"gene1": genes[u], "gene2": genes[v], "first": one.r, "second": other.r})
-    table = table.assign(p_value=P, q_value=q, barely_expressed=barely[u] | barely[v])
-    table = table[(q <= fdr) & np.isin(u, observed.tested) & np.isin(v, observed.tested)]
-    return table.sort_values(["q_value", "p_value"], kind="stable", ignore_index=True)
+    table = table.assign(p_value=P, barely_expressed=barely[u] | barely[v])
+    table = table.assign(favoured=favoured, allowance=allowance(lower[observed.tested]))
+    return table[np.isin(u, observed.tested) & np.isin(v, observed.tested)], observed.family
 
 
-def _screened(source: Source, sides: list[list[Any]]) -> list[Screen]:
+def _weights(source: Source, side: list[Any]) -> np.ndarray:
+    return np.sum([source.weighting.weights(state, None) for state in side], axis=0)
+
+
+def _screened(source: Source, sides: Sides) -> list[Screen]:
     data = source.weighting
     both = set(sides[0]) & set(sides[1])
     if both or not all(sides):
         problem = f"share the states {listed(both)}" if both else "must each name a state"
         raise ValueError(f"first and second {problem}. Give two separate sides.")
-    weights = [np.sum([data.weights(state, None) for state in side], axis=0) for side in sides]
+    weights = [_weights(source, side) for side in sides]
     for side, own in zip(sides, weights):
         if not data.is_enough(own):
             raise ValueError(f"Too few samples of {listed(side)} to compare. Group more states.")

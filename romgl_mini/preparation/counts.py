@@ -1,10 +1,11 @@
-"""The counts behind a table, which the tests need in order to allow for counting noise.
+"""The counts behind a table, and the noise that counting gave them.
 
 Log-normalised values give their counts back: with the logarithm undone, a sample's values are
 whole multiples of what one molecule became.
 """
 
 from collections.abc import Callable
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -19,6 +20,7 @@ LOWEST = 12  # a sample's distinct values to look at; rounding in a file blurs t
 BLUR = 0.1  # how far from a whole number such rounding can take a low count
 FINEST = 0.02  # a smaller step between values is a file's last decimal, and no molecule
 FEWEST_GENES = 30  # fewer tell a sample's depth less well than the total that it was scaled by
+LARGEST_COUNT = 10_000  # the noise of any larger is as good as none
 
 Unlog = Callable[[np.ndarray], np.ndarray]
 
@@ -80,3 +82,25 @@ def _steps(table: sparse.csr_array, unlog: Unlog) -> tuple[np.ndarray, np.ndarra
 def _scaled_by_own_total(molecules: sparse.csr_array, step: np.ndarray) -> bool:
     totals = molecules.sum(axis=1) * step
     return bool(np.allclose(totals[totals > 0], np.median(totals), rtol=FINEST))
+
+
+def counting_noise(Y: np.ndarray) -> np.ndarray:
+    """For each count, an estimate of the variance that counting gave to f(Y) = log(1 + Y).
+
+    Losing any one of the Y molecules would move f by Δf = f(Y) − f(Y − 1), so the jackknife's
+    estimate is Y·(Δf)². For Poisson counts it is the first term of a series with no bias,
+
+        Y·(Δf)² − C(Y, 2)·(Δ²f)² + C(Y, 3)·(Δ³f)² − ...
+    """
+    return _noise_table()[np.minimum(Y, LARGEST_COUNT).astype(np.int32)]
+
+
+@cache
+def _noise_table() -> np.ndarray:
+    from scipy.special import comb  # slow to import
+
+    Y = np.arange(LARGEST_COUNT + 1)
+    table = np.zeros(len(Y))
+    for k in 1, 2, 3, 4:  # later terms change it by under half a per cent
+        table[k:] -= (-1) ** k * comb(Y[k:], k) * np.diff(np.log1p(Y), k) ** 2
+    return table

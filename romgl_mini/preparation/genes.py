@@ -1,16 +1,21 @@
-"""Steps to take before a fit: choosing genes, and taming skew."""
+"""Choosing genes: by name, by how often they are seen, and by how much they vary."""
 
+import re
 from collections.abc import Iterable
+from fnmatch import fnmatchcase
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from ..checks import names, positive, whole
+from ..checks import listed, names, positive, warn, whole
 from ..studies.study import Study
-from ..studies.tables import blocks, centred, checked_table, gene_blocks, members
-from .scale import counts_of
+from ..studies.tables import blocks, centred, gene_blocks, members
+from .counts import counting_noise
+
+OTHER_NOISE = 0.01  # the variance of a log that is measured to 10%, as at best it is
 
 
 def common_genes(study: Study, least: float = 10, states: Iterable[Any] | None = None) -> Study:
@@ -41,55 +46,71 @@ def most_variable(study: Study, genes: int, states: Iterable[Any] | None = None)
     """Return the study with only the genes that vary most *within* states, in their old order.
 
     Variation between states says nothing about a state's network, so it does not count. Nor
-    does variation outside `states`, if those are given.
+    does variation outside `states`, if those are given. If `prepare` found counts, neither does the
+    variation that counting explains.
 
     >>> rm.most_variable(rm.datasets.pbmc(), 50).expression.shape
     (700, 50)
     """
-    (values, _, all_genes), total = study.table, 0.0
+    values, _, all_genes = study.table
     counted = np.flatnonzero(study.states.isin(study.profiled(states)))
+    squares = np.zeros(len(all_genes))
     for rows in members(study.groups[counted]):
-        if sparse.issparse(values):
-            parts = (part.astype(float) for part in blocks(values, counted[rows]))
-            sums, squares = np.sum([(part.sum(0), (part**2).sum(0)) for part in parts], axis=0)
-            total += squares - sums**2 / len(rows)
-        else:
-            parts = (centred(values[counted[rows], some]) for some in gene_blocks(values))
-            total += np.hstack([(part**2).sum(axis=0) for part in parts])
-    variance = pd.Series(total, all_genes)
-    by_name = variance.sort_index(key=lambda names: names.astype(str))  # so ties ignore order
+        squares += _sum_of_squares(values, counted[rows])
+    if study._counts:
+        squares = _beyond_counting(squares, study._counts.molecules, counted)
+    variation = pd.Series(squares, all_genes)
+    by_name = variation.sort_index(key=lambda names: names.astype(str))  # so ties ignore order
     chosen = by_name.nlargest(whole("genes", genes, 2)).index
-    return study.select(genes=variance.index[variance.index.isin(chosen)])
+    return study.select(genes=all_genes[all_genes.isin(chosen)])
 
 
-def rank_gaussian(data: Any, *, within_states: bool = False) -> Any:
-    """Replace each value by the normal quantile of its rank among the gene's values.
+def _sum_of_squares(values: Any, rows: np.ndarray) -> np.ndarray:
+    """Each gene's, about its mean in some rows."""
+    if not sparse.issparse(values):
+        parts = (centred(values[rows, some]) for some in gene_blocks(values))
+        return np.hstack([(part**2).sum(axis=0) for part in parts])
+    parts = (part.astype(float) for part in blocks(values, rows))
+    sums, squares = np.sum([(part.sum(0), (part**2).sum(0)) for part in parts], axis=0)
+    return squares - sums**2 / len(rows)
 
-    Rank r of n becomes Φ⁻¹(r/(n + 1)); ties share their mean rank. This removes skew and
-    outliers, but cannot spread out a pile of zeros.
 
-    Args:
-        data: A `Study`, DataFrame or array, samples x genes. The same kind comes back.
-        within_states: Rank a study's samples within each state, not all together. That suits
-            states with many samples, and discards the differences between their means.
+def _beyond_counting(squares: np.ndarray, molecules: Any, rows: np.ndarray) -> np.ndarray:
+    """Each gene's variance beyond counting, over the noise of a log count at its mean: 1/mean."""
+    noise = np.zeros(len(squares))
+    total = np.zeros(len(squares))
+    for block in map(sparse.csr_array, blocks(molecules, rows)):
+        noise += np.bincount(block.indices, counting_noise(block.data), len(noise))
+        total += np.bincount(block.indices, block.data, len(total))
+    mean = total / len(rows)
+    return (squares - noise) * mean / (1 + OTHER_NOISE * mean)
 
-    Returns:
-        The scores, in the form that `data` had.
 
-    Example:
-        >>> rm.rank_gaussian(np.array([[1.0, 5.0], [10.0, 5.0], [1000.0, 5.0]])).round(2)
-        array([[-0.67,  0.  ],
-               [ 0.  ,  0.  ],
-               [ 0.67,  0.  ]])
-    """
-    from scipy.special import ndtri
+def named_genes(study: Study, wanted: Any) -> pd.Index:
+    """The genes that match some names or patterns such as "RP[LS]*", or those in some files."""
+    genes = study.table[2]
+    items = [wanted] if isinstance(wanted, str | Path) else wanted
+    patterns = [pattern for item in items for pattern in _spelt_out(item, genes)]
+    is_named = genes.isin(patterns)
+    unmatched = []
+    for pattern in patterns:
+        if pattern not in genes:
+            matches = [fnmatchcase(str(gene), str(pattern)) for gene in genes]
+            is_named |= matches
+            unmatched += [] if any(matches) else [pattern]
+    if unmatched and not is_named.any():
+        raise ValueError(
+            f"No gene or file matches {listed(unmatched)}. The genes have names such as "
+            f"{listed(genes, 3)}, and case matters."
+        )
+    if unmatched:
+        warn(f"No gene or file matches {listed(unmatched)}.")
+    return genes[is_named]
 
-    is_study = isinstance(data, Study)
-    if within_states and not is_study:
-        raise ValueError("within_states needs a Study, which knows each sample's state.")
-    table = pd.DataFrame(*checked_table(data.expression if is_study else data))
-    codes = pd.factorize(data.states)[0] if within_states else np.zeros(len(table), dtype=int)
-    scores = ndtri(table.groupby(codes).rank() / (np.bincount(codes)[codes, None] + 1))
-    if is_study:
-        return data.with_expression(scores).with_counts(counts_of(data))
-    return scores if isinstance(data, pd.DataFrame) else scores.to_numpy()
+
+def _spelt_out(item: Any, genes: pd.Index) -> list[Any]:
+    """The names in a file, or else the item itself."""
+    if not isinstance(item, str | Path) or item in genes or not Path(item).expanduser().is_file():
+        return [item]
+    text = Path(item).expanduser().read_text("utf-8-sig")
+    return re.findall(r"""[^\s,;"]+""", text)

@@ -10,7 +10,7 @@ from ..checks import counted, listed, whole
 from ..studies.smoothing import ELAPSED
 from ..studies.study import Study
 from .adjustment import adjust
-from .scale import require_ready
+from .readiness import require_ready
 
 MOST_TIMES = 100  # with more, as in a pseudotime, neighbouring times are grouped
 GROUPS = 20
@@ -48,7 +48,7 @@ def time_course(study: Study, times: Any, *, points: int | None = None) -> Study
         place, states = time, labels.groupby(time).transform("first").astype(object)
     else:
         place = time.groupby(pd.qcut(time, points, False, duplicates="drop")).transform("mean")
-        states = place.map("{:.4g}".format)
+        states = _distinct_names(place)
     stops = place.groupby(states).mean().sort_values()
     chain = nx.path_graph(stops.index.tolist(), nx.DiGraph)
     nx.set_edge_attributes(chain, dict(zip(chain.edges, np.diff(stops).tolist())), ELAPSED)
@@ -62,11 +62,16 @@ def time_course(study: Study, times: Any, *, points: int | None = None) -> Study
         trend["state"] = "state " + study.states.astype(str)
     course = study.as_is()
     course.states, course.lineage, course.times = states.rename("state"), chain, time
-    course._seen = None
     return adjust(course, trend).noting(
         f"Made a time course of {counted(len(chain), 'point')}, and removed each gene's trend (a "
         f"spline of {terms} terms)."
     )
+
+
+def _distinct_names(place: pd.Series) -> pd.Series:
+    """The places as text, with as many digits as it takes to tell them apart."""
+    spellings = (place.map(f"{{:.{digits}g}}".format) for digits in range(4, 18))
+    return next(names for names in spellings if names.nunique() == place.nunique())
 
 
 def _as_numbers(labels: pd.Series) -> pd.Series:

@@ -14,6 +14,7 @@ from ..estimators.weighting import Weighting
 from ..evidence.edges import with_tests
 from ..evidence.observations import Source
 from ..network import Networks, Origin
+from ..studies.conditions import split_by_condition
 from ..studies.study import Study, require_study
 
 FDR = 0.1
@@ -29,6 +30,8 @@ def origin_of(study: Study) -> Origin:
 def completed(networks: Networks, study: Study) -> Networks:
     """The networks with their origin, its control, and q-values if those are sound and quick."""
     networks = copy(networks)
+    if networks.settings.get("within"):
+        study = split_by_condition(study, networks.settings["compare"], networks.settings["within"])
     networks.origin = origin_of(study)
     if not any(state in (study.lineage or study.sample_counts.index) for state in networks):
         networks.origin = replace(networks.origin, samples=None, lineage=None)  # a lone network

@@ -154,8 +154,10 @@ def _state(networks: Networks, state: Any, genes: pd.Index) -> dict[str, Any]:
 def _pairs(table: pd.DataFrame, genes: pd.Index) -> dict[str, Any]:
     """A table's columns, with genes as positions and numbers to three significant figures."""
     ends = {end: genes.get_indexer(table[end]) for end in ("gene1", "gene2")}
-    numbers = table.drop(columns=list(ends)).items()
-    return ends | {name: np.array([float(f"{x:.3g}") for x in values]) for name, values in numbers}
+    words = {"within": table["within"].astype(str).tolist()} if "within" in table else {}
+    numbers = table.drop(columns=[*ends, *words]).items()
+    rounded = {name: np.array([float(f"{x:.3g}") for x in values]) for name, values in numbers}
+    return ends | words | rounded
 
 
 def _lineage(lineage: nx.Graph, fitted: pd.Index) -> dict[str, Any]:

@@ -32,7 +32,8 @@ def findings(networks: Networks) -> Iterator[str]:
     if networks.differences is not None:
         first, second = sides(networks)
         found = counted(n, "pair") if (n := len(networks.differences)) else "no pair"
-        yield f"Between {first} and {second}, the data show a difference in {found} of genes."
+        between = f"Between {first} and {second}{where_compared(networks)}"
+        yield f"{between}, the data show a difference in {found} of genes."
 
 
 def _support(networks: Networks, fitted: str) -> Iterator[str]:
@@ -81,6 +82,12 @@ def sides(networks: Networks) -> list[str]:
     """The names of the two sides that were compared."""
     compared = networks.settings.get("compare") or [["the first"], ["the second"]]
     return [" + ".join(map(str, side)) for side in compared]
+
+
+def where_compared(networks: Networks) -> str:
+    """The words to add if the sides were compared within the groups of a column."""
+    within = networks.settings.get("within")
+    return f", within each group in '{within}'" if within else ""
 
 
 def methods(networks: Networks) -> Iterator[str]:
@@ -137,7 +144,7 @@ def methods(networks: Networks) -> Iterator[str]:
         yield (
             f"Differences between {' and '.join(sides(networks))} were tested on their own samples "
             f"by {'permuting the labels' if 'tested_by' in settings else how}, at the same false "
-            "discovery rate."
+            f"discovery rate{where_compared(networks)}."
         )
     yield (
         f"Modules are Louvain communities of the {'supported' if networks.tested else 'fitted'} "

@@ -13,10 +13,14 @@ DONOR = re.compile(rf"(?i)(donor|patient|subject|individual|mouse|animal){_ID}")
 NO_LABEL = ["", "nan", "NaN", "<NA>", "#N/A"]  # how a missing value looks once it is text
 
 
-def column_like(pattern: re.Pattern[str], info: pd.DataFrame) -> Any:
-    """The first column with such a name that has a label for every sample, or None."""
-    found = (name for name in info if pattern.fullmatch(str(name)))
-    return next((name for name in found if not unlabelled(info[name]).any()), None)
+def column_like(pattern: re.Pattern[str], info: pd.DataFrame, whole: bool = True) -> Any:
+    """The first column with such a name that labels every sample, or just some; or None."""
+    for name in info:
+        if pattern.fullmatch(str(name)):
+            is_labelled = ~unlabelled(info[name])
+            if is_labelled.all() if whole else is_labelled.any():
+                return name
+    return None
 
 
 def unlabelled(labels: pd.Series) -> pd.Series:

@@ -9,13 +9,15 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 from scipy import sparse
-from scipy.linalg import orth
 
 from ..checks import as_html, counted, listed, names, spread
 from .cells import from_anndata
 from .counts import Counts
+from .groups import basis_of, crossed, less_means, totals
 from .labels import DONOR, column_like, matched, unlabelled
-from .tables import blocks, centred, check_size, checked_table, dense, members
+from .tables import centred, check_size, checked_table, dense
+
+BY_SAMPLE = "states", "sample_info", "donors", "times", "conditions", "adjusted_for", "strata"
 
 
 class Study:
@@ -39,8 +41,11 @@ class Study:
         lineage: The graph, or None.
         sample_info: A DataFrame with a row for each sample.
         donors: A Series, or None. Tests and resampling treat a donor as one unit.
+        independent: Whether the samples were said to have no donors in common.
+        conditions: Each sample's condition, if the states have been split by one; otherwise None.
         times: Each sample's time, if `time_course` made this study; otherwise None.
         adjusted_for: The covariates that `adjust` has removed, a column each.
+        strata: A number for each sample. `adjust` has removed the mean of those that share one.
         history: What has been done to the data, in plain sentences.
         files: The SHA-256 hash of each file that was read, by name.
         prepared: Whether the study has been through `prepare` or `as_is`.
@@ -65,8 +70,9 @@ class Study:
         self.history: tuple[str, ...] = ()
         self.files: dict[str, str] = {}
         self.times: pd.Series | None = None
+        self.conditions: pd.Series | None = None
         self.prepared = self.keep_rare = False
-        self._seen: pd.DataFrame | None = None
+        self._is_seen: pd.DataFrame | None = None  # kept once the values no longer show it
         self._counts: Counts | Literal[False] | None = None  # None until they are looked for
         table: Any = [expression]
         if hasattr(expression, "var_names"):
@@ -75,9 +81,11 @@ class Study:
         values, samples, genes = checked_table(*table, keep_sparse=True)
         self._hold(values if sparse.issparse(values) else values.copy(), samples, genes)
         self.adjusted_for = pd.DataFrame(index=samples)
+        self.strata = pd.Series(0, samples)
         info = self.adjusted_for if sample_info is None else sample_info
         self.sample_info = matched(info, samples, "sample_info")
         self.states = self.labels(states, "state")
+        self.independent = donors is False
         donors = column_like(DONOR, self.sample_info) if donors is None else donors
         self.donors = None if donors is None or donors is False else self.labels(donors, "donor")
         self.lineage = lineage
@@ -129,6 +137,16 @@ class Study:
         """Which samples share a mean. They are those of a state or, in a time course, all."""
         return self.codes * (self.times is None)
 
+    @property
+    def centres(self) -> np.ndarray:
+        """Which samples share a mean once `adjust` has removed those of its strata."""
+        return crossed(self.groups, self.strata.to_numpy())
+
+    @property
+    def is_adjusted(self) -> bool:
+        """Whether `adjust` has removed anything."""
+        return bool(self.adjusted_for.shape[1] or self.strata.any())
+
     def profiled(self, states: Iterable[Any] | None = None) -> list[Any]:
         """Return `states` as a list, checking that each has samples; by default, all that do."""
         known = self.sample_counts.index.tolist()
@@ -173,10 +191,11 @@ class Study:
 
     def freedom(self) -> np.ndarray:
         """Return what centring and `adjust` have left of each sample's one degree of freedom."""
-        groups = self.groups
-        used = 1 / np.bincount(groups)[groups]
+        centres = self.centres
+        used = 1 / np.bincount(centres)[centres]
         if self.adjusted_for.shape[1]:
-            used += (orth(centred(self.adjusted_for.to_numpy(), groups), 1e-9) ** 2).sum(axis=1)
+            design = less_means(self.adjusted_for.to_numpy(), centres)
+            used += (basis_of(design) ** 2).sum(axis=1)
         return (1 - used).round(12).clip(0)
 
     def seen(self) -> pd.DataFrame:
@@ -185,16 +204,23 @@ class Study:
         A gene is not seen where it is zero or, as in scaled data, at a lowest value that several
         samples share. An adjusted study gives the counts from before `adjust` hid its zeros.
         """
-        (values, _, genes), states = self.table, self.sample_counts.index
-        if self._seen is not None and genes.isin(self._seen.columns).all():
-            return self._seen.reindex(index=states, columns=genes, fill_value=0)
-        counts = np.zeros((len(states), len(genes)), int)
+        counts = totals(self._where_seen(), self.codes).astype(int)
+        return pd.DataFrame(counts, self.sample_counts.index, self.table[2])
+
+    def _where_seen(self) -> Any:
+        if self._is_seen is not None:
+            return self._is_seen.to_numpy()
+        values = self.table[0]
         floor = 0 if sparse.issparse(values) else values.min(axis=0)
         if np.any(floor):
             floor = np.where((values == floor).sum(axis=0) > 1, floor, 0)
-        for count, rows in zip(counts, members(self.codes)):
-            count += sum((block != floor).sum(axis=0) for block in blocks(values, rows))
-        return pd.DataFrame(counts, states, genes)
+        return values != floor
+
+    def remembering_zeros(self) -> "Study":
+        """Return the study with `seen` fixed as it is now, whatever becomes of the values."""
+        other = copy(self)
+        other._is_seen = pd.DataFrame(self._where_seen(), columns=self.table[2])
+        return other
 
     def as_is(self, *, keep_rare: bool | None = None) -> "Study":
         """Return the study, marked to be fitted as it is even if it seems to need `prepare`."""
@@ -246,9 +272,13 @@ class Study:
     def _with(self, table: tuple[Any, pd.Index, pd.Index], rows: Any) -> "Study":
         other = self.with_counts(None)
         other._hold(*checked_table(*table, keep_sparse=True))
-        for name in "states", "sample_info", "donors", "times", "adjusted_for":
+        for name in BY_SAMPLE:
             if (facts := getattr(self, name)) is not None:
                 setattr(other, name, facts.iloc[rows].set_axis(table[1]))
+        if self._is_seen is not None and table[2].isin(self._is_seen.columns).all():
+            other._is_seen = self._is_seen[table[2]].iloc[rows]
+        else:
+            other._is_seen = None
         return other
 
     def __repr__(self) -> str:

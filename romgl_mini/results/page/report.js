@@ -43,6 +43,7 @@ function differencesSection() {
     colour: (i) => tint(values[i] > 0 ? POSITIVE : NEGATIVE, 2 * Math.abs(values[i])),
   });
   const columns = [
+    ...(found.within ? [{ title: "Within", value: (i) => found.within[i] }] : []),
     geneColumn("Gene", (i) => found.gene1[i]),
     geneColumn("Gene", (i) => found.gene2[i]),
     side(found.sides[0], found.first),
