@@ -38,10 +38,18 @@ def fractional(n, seed):
 
 
 def undetected(n, seed, graph="random"):
-    """Protein intensities, which are zero below a limit that varies from run to run."""
-    rng, Z, truth = _drawn(n, seed, graph)
-    logs = rng.normal(24, 1.5, 100) + 0.6 * Z
-    return rm.Study(2**logs * (logs > rng.normal(22, 0.5, (n, 1))), [0] * n), truth
+    """Protein intensities, which are zero below a limit that varies from run to run.
+
+    The truth is the network of the proteins that are seen in four runs of five.
+    """
+    rng = np.random.default_rng(seed)
+    omega = precision(graph, 100, rng)
+    logs = rng.normal(24, 1.5, 100) + 0.6 * standard(omega, n, rng)
+    is_seen = logs > rng.normal(22, 0.5, (n, 1))
+    kept = np.ix_(*[is_seen.mean(axis=0) >= 0.8] * 2)
+    among = np.zeros_like(omega)
+    among[kept] = np.linalg.inv(np.linalg.inv(omega)[kept])
+    return rm.Study(2**logs * is_seen, [0] * n), graph_of(np.abs(among) > 1e-9)
 
 
 def imputed(n, seed, neighbours=15, rounds=1):

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from ..checks import counted, listed
-from ..studies.groups import crossed, totals
+from ..studies.groups import crossed, less_means, totals
 from ..studies.labels import unlabelled
 from ..studies.study import Study
 from .adjustment import adjust
@@ -74,11 +74,7 @@ def explained(study: Study, columns: pd.DataFrame) -> pd.Series:
     shares = pd.Series(0.0, columns.columns)
     if columns.empty:
         return shares
-    genes = int(np.clip(MOST_VALUES / len(columns), 2, SOME))
-    X = most_variable(study, genes).deviations().to_numpy()
-    X = X[:, X.any(axis=0)]
-    X /= np.abs(X).max(axis=0)  # keeps the squares of extreme units within range
-    X /= np.linalg.norm(X, axis=0)
+    X = _standardised(study)
     centres = study.centres
     freedom = study.freedom().sum()
     for name, labels in columns.items() if X.size else []:
@@ -89,6 +85,20 @@ def explained(study: Study, columns: pd.DataFrame) -> pd.Series:
         shared_shifts = _share(X, codes, min(codes.max(), added), freedom)
         shares[name] = max(own_shifts, shared_shifts)
     return shares.where(shares >= LEAST_SHARE, 0)
+
+
+def _standardised(study: Study) -> np.ndarray:
+    """The most variable genes' deviations, each of length 1, with the largest samples shrunk."""
+    genes = int(np.clip(MOST_VALUES / len(study.states), 2, SOME))
+    X = most_variable(study, genes).deviations().to_numpy()
+    X = X[:, X.any(axis=0)]
+    X /= np.abs(X).max(axis=0)  # keeps the squares of extreme units within range
+    X /= np.linalg.norm(X, axis=0)
+    sizes = np.linalg.norm(X, axis=1, keepdims=True)
+    X /= np.maximum(sizes / (np.median(sizes) or 1), 1)
+    X = less_means(X, study.centres)
+    lengths = np.linalg.norm(X, axis=0)
+    return X[:, lengths > 1e-9] / lengths[lengths > 1e-9]
 
 
 def _share(X: np.ndarray, groups: np.ndarray, used: int, freedom: float) -> float:

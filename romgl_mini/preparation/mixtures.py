@@ -9,6 +9,7 @@ import pandas as pd
 from scipy.linalg import eigh
 
 from ..checks import listed
+from ..studies.groups import less_means
 from ..studies.study import Study
 from ..studies.tables import centred, members
 from .adjustment import adjust
@@ -19,7 +20,7 @@ SMALLEST = 5  # samples in a population
 SMALLEST_SHARE = 0.03
 COMPONENTS = 3  # the principal components along which to look
 SOME = 500  # of the most variable genes, and four times as many samples, find those
-MARKS = 0.25  # a gene marks a split that explains this share of its variance
+MARKS = 1.5  # a gene marks a split if its two means are so many standard deviations apart
 FEWEST_MARKERS = 3  # fewer are genes with two humps, and no population
 
 
@@ -47,7 +48,7 @@ def without_mixtures(study: Study) -> Study:
 
 
 def _split(values: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, pd.Series] | None:
-    """Which rows are in the smaller population, and its markers' correlations with it."""
+    """Which rows are in the smaller population, and how far its markers set it apart."""
     if len(rows) < FEWEST_SAMPLES:
         return None
     some = centred(values[rows[:: 1 + len(rows) // (4 * SOME)]])
@@ -55,14 +56,14 @@ def _split(values: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, pd.Series]
     genes = np.argsort(-((some / unit) ** 2).sum(axis=0), kind="stable")[:SOME]
     X = centred(values[np.ix_(rows, genes)]) / unit
     scores = _components(X, some[:, genes] / unit)
-    cuts = [_clearest_cut(scores, direction) for direction in scores.T]
-    share, is_apart = max(cuts, key=lambda cut: cut[0], default=(0, np.zeros(0)))
-    if share < CLEAR:
+    cuts = [_refined_cut(scores, direction) for direction in scores.T]
+    is_apart = next((cut for line, cut in cuts if _is_clear(line, cut)), None)
+    if is_apart is None:
         return None
-    indicator = is_apart - is_apart.mean()
-    lengths = np.linalg.norm(X, axis=0) * np.linalg.norm(indicator)
-    r = pd.Series(indicator @ X / np.maximum(lengths, 1e-300), genes)
-    markers = r[r**2 > MARKS]
+    gap = X[is_apart].mean(axis=0) - X[~is_apart].mean(axis=0)
+    spread = less_means(X, is_apart.astype(int)).std(axis=0)
+    separation = pd.Series(gap / np.maximum(spread, 1e-9), genes)
+    markers = separation[separation.abs() > MARKS]
     return (is_apart, markers) if len(markers) >= FEWEST_MARKERS else None
 
 
@@ -72,28 +73,39 @@ def _components(X: np.ndarray, some: np.ndarray) -> np.ndarray:
     gram = some.T @ some if by_genes else some @ some.T
     first = max(len(gram) - COMPONENTS, 0)
     variances, vectors = eigh(gram, subset_by_index=[first, len(gram) - 1])
-    vectors = vectors[:, variances > 1e-9]
+    vectors = vectors[:, variances > 1e-9][:, ::-1]
     scores = X @ (vectors if by_genes else some.T @ vectors)
     return scores / np.linalg.norm(scores, axis=0)
 
 
-def _clearest_cut(scores: np.ndarray, direction: np.ndarray) -> tuple[float, np.ndarray]:
-    """Cut along a component, and then along the line from one half's mean to the other's."""
-    is_apart = _best_cut(direction)[1]
-    line = scores[is_apart].mean(axis=0) - scores[~is_apart].mean(axis=0)
-    return _best_cut(scores @ line)
+def _refined_cut(scores: np.ndarray, direction: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Cut along a component, and then along the line from one part's mean to the other's."""
+    is_apart = _best_cut(direction)
+    line = scores @ (scores[is_apart].mean(axis=0) - scores[~is_apart].mean(axis=0))
+    return line, _best_cut(line)
 
 
-def _best_cut(x: np.ndarray) -> tuple[float, np.ndarray]:
-    """The largest share of a centred x's variance between two parts, and the smaller part."""
+def _best_cut(x: np.ndarray) -> np.ndarray:
+    """The smaller part, at the cut that puts most of a centred x's variance between the parts."""
     n = len(x)
     order = np.argsort(x)
     least = max(SMALLEST, int(SMALLEST_SHARE * n))
     below = np.arange(least, n - least + 1)
-    between = np.cumsum(x[order])[below - 1] ** 2 * n / (below * (n - below))
+    between = np.cumsum(x[order])[below - 1] ** 2 / (below * (n - below))
     cut = below[between.argmax()]
     is_below = np.isin(np.arange(n), order[:cut])
-    return float(between.max() / (x @ x)), is_below if cut <= n / 2 else ~is_below
+    return is_below if cut <= n / 2 else ~is_below
+
+
+def _is_clear(x: np.ndarray, is_apart: np.ndarray) -> bool:
+    """Whether the cut's share is clear, at the parts' own sizes or as if they were equal."""
+    one, other = x[is_apart], x[~is_apart]
+    for w in is_apart.mean(), 0.5:
+        between = w * (1 - w) * (one.mean() - other.mean()) ** 2
+        within = w * one.var(ddof=1) + (1 - w) * other.var(ddof=1)
+        if between > CLEAR * (between + within):
+            return True
+    return False
 
 
 def _described(markers: pd.Series, genes: pd.Index) -> str:

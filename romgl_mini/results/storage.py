@@ -106,6 +106,6 @@ def _label(name: Any) -> Any:
 
 
 def _column(name: str, values: list[Any]) -> Any:
-    if name in ("state", "gene1", "gene2"):
+    if name in ("state", "within", "gene1", "gene2"):
         return names(map(_label, values))
     return np.array(values, bool if name == "barely_expressed" else float)
