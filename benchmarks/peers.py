@@ -25,10 +25,12 @@ def run_r(package, matrix, penalty=0.0):
     return (_run_r(package, [matrix], penalty, seconds=2) or [None])[0]
 
 
-def r_edges(package, matrices):
-    """The pairs that an R package's test calls at 0.1 in each matrix; nothing if it is missing."""
-    results = _run_r(package, matrices, 0, seconds=0)
-    return [pd.DataFrame(pairs.astype(int), columns=["gene1", "gene2"]) for _, pairs in results]
+def r_edges(package, tables):
+    """The pairs that an R package's test calls at 0.1 in each table; nothing if it is missing."""
+    tables = [table.loc[:, table.nunique() > 1] for table in tables]  # constant genes stop SILGGM
+    results = _run_r(package, tables, 0, seconds=0)
+    ends = [t.columns.to_numpy()[pairs.astype(int)] for t, (_, pairs) in zip(tables, results)]
+    return [pd.DataFrame(pairs, columns=["gene1", "gene2"]) for pairs in ends]
 
 
 def _run_r(package, matrices, penalty, seconds):

@@ -74,17 +74,20 @@ def test_the_shipped_mixtures_are_found_with_their_markers():
 
 
 @pytest.mark.parametrize("name", ["batch", "donor", "plate"])
-@pytest.mark.parametrize("blanks", ["one", "merged"])
-def test_blank_labels_do_not_switch_a_grouping_off(name, blanks):
+def test_a_blank_label_does_not_switch_a_grouping_off(name):
     study, truth = designs.grouped(600, 0, name=name)
-    labels = study.sample_info[name].sort_values()
-    is_blank = labels.duplicated() if blanks == "merged" else np.arange(600) == 7
-    info = labels.mask(is_blank, "").to_frame().reset_index(drop=True)
-    ready = prepared(
-        rm.Study(study.expression.to_numpy()[labels.index], [0] * 600, sample_info=info)
-    )
-    assert f"have no '{name}'" in ready.history[0]
+    info = study.sample_info.copy()
+    info.loc[7, name] = ""
+    ready = prepared(rm.Study(study.expression, study.states, sample_info=info))
+    assert f"'7' have no '{name}'" in ready.history[0]
     assert tally(rm.supported_edges(ready), truth)[0] > 140
+
+
+def test_batches_that_are_mostly_blank_are_refused():
+    study = designs.grouped(600, 0, name="batch")[0]
+    study.sample_info = study.sample_info[~study.sample_info.duplicated()].reindex(range(600))
+    with pytest.raises(ValueError, match="Most samples have no 'batch', as when merged cells"):
+        prepared(study)
 
 
 def test_rare_states_leave_the_donors_means_removed():

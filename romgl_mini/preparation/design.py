@@ -27,32 +27,19 @@ NO_LABEL = "(no label)"
 
 
 def filled_in(info: pd.DataFrame) -> pd.DataFrame:
-    """The columns with a label for every sample.
-
-    Merged cells leave each label once, above its blanks. Any other blanks make one more group.
-    """
-    columns = {}
-    for name, column in info.astype(object).items():
-        labels = column.mask(unlabelled(column))
-        is_merged = labels.dropna().is_unique and labels.isna().mean() >= 0.5
-        labels = labels.astype("string").ffill() if is_merged else labels.astype("string")
-        columns[name] = labels.fillna(NO_LABEL).astype(object)
-    return pd.DataFrame(columns, info.index)
+    """The columns as text, in which the samples that have no label make one more group."""
+    return info.astype(str).mask(unlabelled(info), NO_LABEL)
 
 
 def on_blanks(study: Study, name: Any) -> list[str]:
     """A sentence on what `filled_in` did to a column, if anything."""
-    column = study.sample_info[name]
-    is_blank = unlabelled(column)
-    if not is_blank.any():
-        return []
-    is_group = (filled_in(column.to_frame())[name] == NO_LABEL).any()
-    done = "are taken as one more group" if is_group else "take the label above, as merged cells do"
-    return [f"The samples {listed(column.index[is_blank])} have no '{name}', and {done}."]
+    blank = study.sample_info.index[unlabelled(study.sample_info[name])]
+    said = f"The samples {listed(blank)} have no '{name}', and are taken as one more group."
+    return [said] if len(blank) else []
 
 
 def categories(study: Study) -> pd.DataFrame:
-    """The columns that could group the samples: words, or whole numbers that are few."""
+    """The columns that could group the samples: words, or numbers that serve as names."""
     n = len(study.states)
     names = []
     for name, column in study.sample_info.items():

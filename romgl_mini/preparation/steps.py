@@ -10,7 +10,7 @@ from scipy import sparse
 
 from ..checks import counted, listed, tell, whole
 from ..studies.groups import crossed
-from ..studies.labels import BATCH, DONOR, column_like
+from ..studies.labels import BATCH, DONOR, column_like, unlabelled
 from ..studies.study import Study, require_study
 from .adjustment import adjust, labelled, regressed
 from .design import filled_in, on_blanks, with_donors, with_groupings, without_batches
@@ -155,6 +155,11 @@ def _named(study: Study, given: Any, usual: Pattern[str], what: str) -> tuple[St
     name = column_like(usual, study.sample_info, whole=False)
     if name is None:
         return study, None
+    if unlabelled(study.sample_info[name]).mean() > 0.5:
+        raise ValueError(
+            f"Most samples have no '{name}', as when merged cells are saved as text. Give each "
+            "sample its label, or use --skip batch donors (in Python, batch=False, donors=False)."
+        )
     labels = filled_in(study.sample_info[[name]])[name]
     return study.noting(*on_blanks(study, name)), labels.rename(what)
 

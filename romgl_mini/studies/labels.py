@@ -23,7 +23,7 @@ def column_like(pattern: re.Pattern[str], info: pd.DataFrame, whole: bool = True
     return None
 
 
-def unlabelled(labels: pd.Series) -> pd.Series:
+def unlabelled(labels: Any) -> Any:
     """Which labels are missing."""
     return labels.isna() | labels.isin(NO_LABEL)
 

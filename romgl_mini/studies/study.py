@@ -123,14 +123,16 @@ class Study:
     def sample_counts(self) -> pd.Series:
         """The number of samples in each state that has any, in the lineage's order."""
         counts = self.states.value_counts().to_dict()
-        order = pd.Categorical(self.states).categories if self.lineage is None else self.lineage
+        sorted_states = pd.Categorical(names(self.states.unique())).categories
+        order = sorted_states if self.lineage is None else self.lineage
         index = names((state for state in order if state in counts), "state")
         return pd.Series([counts[state] for state in index], index, name="samples")
 
     @property
     def codes(self) -> np.ndarray:
         """Each sample's state, as a position in `sample_counts`."""
-        return self.sample_counts.index.get_indexer(names(self.states))
+        codes, states = pd.factorize(self.states)
+        return self.sample_counts.index.get_indexer(names(states))[codes]
 
     @property
     def groups(self) -> np.ndarray:
