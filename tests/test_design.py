@@ -159,13 +159,13 @@ def test_one_command_compares_within_types(tmp_path, capsys):
     assert main([*command, "--compare", "ill", "well"]) == 0
     assert "as one unit" in " ".join(capsys.readouterr().out.split())
     networks = rm.read_results(tmp_path / "out")
-    assert list(networks)[:2] == ["type 0: ill", "type 0: well"] and len(networks) == 6
+    assert list(networks)[:2] == ["type 0 (ill)", "type 0 (well)"] and len(networks) == 6
     assert networks.differences["within"].mode()[0] == "type 0"
 
     ready = prepared(study)
     networks = rm.analyse(ready, compare=["ill", "well"], within="cell_type", quiet=True)
     rm.write_results(networks, tmp_path / "python", study=ready)
-    assert rm.read_results(tmp_path / "python").origin.samples["type 1: ill"] == 360
+    assert rm.read_results(tmp_path / "python").origin.samples["type 1 (ill)"] == 360
 
 
 def test_asking_for_one_state_does_not_change_its_network():

@@ -19,7 +19,7 @@ def as_sides(compare: Any) -> Sides:
 
 
 def split_by_condition(study: Study, compare: Sides, within: str) -> Study:
-    """Return the study with states such as "B cell: case". Doing so twice changes nothing."""
+    """Return the study with states such as "B cell (case)". Doing so twice changes nothing."""
     types = study.labels(within, "--within")
     if study.conditions is not None:
         return study
@@ -31,7 +31,7 @@ def split_by_condition(study: Study, compare: Sides, within: str) -> Study:
         )
     other = copy(study)
     other.conditions = conditions
-    other.states = (types.astype(str) + ": " + conditions.astype(str)).rename("state")
+    other.states = (types.astype(str) + " (" + conditions.astype(str) + ")").rename("state")
     other.lineage = None
     unused = ", and did not use the lineage" if study.lineage is not None else ""
     return other.noting(f"Made a state of each group in '{within}' in each condition{unused}.")
