@@ -168,7 +168,7 @@ def test_sample_names_that_r_changed(read):
         (GENES.replace("a,b,c,d", "A,B,C,D"), "No sample of s.csv"),
         (GENES.replace("6.25", "low"), r"line 3 \('SEPT7'\), column 'b': 'low'"),
         (CELLS.replace("1.5", "low"), r"line 2 \('a'\), column 'CD4': 'low'"),
-        (CELLS.replace("2,6.25,10", "2"), "Too many genes .* 'b' lacks 2.* cut short"),
+        (CELLS.replace("2,6.25,10", "2,,"), "'b' lack most .* cut short"),
         (GENES.replace("6.25", "6,25"), "line 3: 6 cells"),
         (CELLS.replace(",LYZ", ""), "a cell shorter"),
         (GENES.replace("SEPT7", '"SEPT7'), "line 3: a quote"),
@@ -191,7 +191,6 @@ def test_bad_expression_is_named(read, expression, message):
 @pytest.mark.parametrize(
     ("sheet", "message"),
     [
-        (None, "which state each sample is in"),
         (SHEET + "a,T\n", "repeated: 'a'"),
         (SHEET.replace("c,T", "c,"), "'c' have no state"),
         (beside(SHEET.replace("state", "type"), ["sex", *"FMFM"], 2), "'type', 'sex'"),
@@ -202,9 +201,10 @@ def test_bad_sample_table_is_named(read, sheet, message):
         read(GENES, sheet)
 
 
-def test_no_guess_when_both_axes_match(read):
-    with pytest.raises(ValueError, match="both the rows and the columns"):
-        read(",1,2,3\n1,4,5,6\n2,7,8,9\n3,1,5,2\n", "sample,state\n1,B\n2,B\n3,B\n")
+def test_the_corner_decides_when_both_axes_match(read):
+    table, sheet = ",1,2,3\n1,4,5,6\n2,7,8,9\n3,1,5,2\n", "sample,state\n1,B\n2,B\n3,B\n"
+    assert read(table, sheet).expression["1"].tolist() == [4, 5, 6]
+    assert read("sample" + table, sheet).expression["1"].tolist() == [4, 7, 1]
 
 
 @pytest.mark.parametrize(
@@ -226,7 +226,7 @@ def test_doubts_are_warned_of(read, files, message):
 def test_workbooks_and_missing_files(tmp_path):
     with zipfile.ZipFile(tmp_path / "x.xlsx", "w") as workbook:
         workbook.writestr("xl/workbook.xml", "")
-    for name, message in [("x.xlsx", "Excel workbook"), ("y", "not exist"), ("", "not a file")]:
+    for name, message in [("x.xlsx", "Excel workbook"), ("y", "not exist"), ("", "no matrix")]:
         with pytest.raises(ValueError, match=message):
             rm.read_study(tmp_path / name)
 

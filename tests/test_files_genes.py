@@ -18,8 +18,8 @@ LIMMA = beside(beside(GENES, ["logFC", 1, "NA", 2], 5), ["adj.P.Val", 0.1, "NA",
     [
         (GENES.replace("1.5,2,3,4", "1,2,3,6") + "CD4,2,2,3,2\n", "Averaged the repeats of 'CD4'"),
         (GENES + ",1,2,3,4\n---,4,3,2,1\nNA,1,1,1,2\nNA,2,1,1,1\n", "Dropped 4 rows"),
-        (GENES + "FOS,1,NA,3,\n", "'FOS', which have missing"),
-        (beside(CELLS, ["FOS", 1, "-inf", 2, 3], 2), "'FOS', which have missing"),
+        (GENES + "FOS,1,NA,3,\n", "missing: 'FOS'"),
+        (beside(CELLS, ["FOS", 1, "-inf", 2, 3], 2), "missing: 'FOS'"),
         (GENES + "Total,1,2,3,4\nN_unmapped,1,2,3,4\n__no_feature,4,3,2,1\n", "'N_unmapped'"),
         (GENES + "batch,x,x,y,y\nAGE,30,41,52,22\n", "not values: 'batch', 'AGE'"),
         (
@@ -85,14 +85,15 @@ def test_cls_labels_are_matched_by_name_whatever_their_case(read):
     )
 
 
-def test_a_square_table_is_turned_by_its_heading_or_refused(read):
+def test_a_square_table_is_turned_by_its_heading(read):
     square, cls = beside(CELLS, ["FOS", 4, 3, 2.5, 1], 4), "4 2 1\n# B T\n0 0 1 1\n"
     assert list(read(square, cls, sheet_name="s.cls").states.index) == list("abcd")
     assert list(read(square.replace("sample", "gene"), cls, sheet_name="s.cls").expression) == list(
         "abcd"
     )
-    with pytest.raises(ValueError, match="square"):
-        read(square.replace("sample", "id"), cls, sheet_name="s.cls")
+    assert (
+        "genes are rows" in read(square.replace("sample", "id"), cls, sheet_name="s.cls").history[0]
+    )
 
 
 def test_a_lineage_may_list_two_children(read):

@@ -66,11 +66,6 @@ def _series_matrix(file: str, rows: list[Row], separator: str) -> tuple[Table, p
     return table, pd.DataFrame(facts, index=table.header[1:], dtype=object).fillna("")
 
 
-def is_cls(path: Path) -> bool:
-    """Whether a file is named as a CLS file is."""
-    return path.name.lower().removesuffix(".gz").removesuffix(".txt").endswith(".cls")
-
-
 def read_cls(path: Path) -> list[str]:
     """Return the class of each sample, in the order of the samples."""
     lines = [line.strip() for line in read_lines(path) if line.strip()]

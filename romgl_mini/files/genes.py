@@ -1,4 +1,4 @@
-"""From a table's columns to one for each gene: probes mapped, repeats combined, gaps set aside."""
+"""From a table's columns to one for each gene: probes mapped, others dropped, repeats combined."""
 
 import re
 from typing import Any
@@ -23,7 +23,7 @@ SERIAL = re.compile(r"3[6-9]\d{3}|4\d{4}")  # Excel's numbers for the dates of 1
 SYMBOL = re.compile(
     r"(?i)(gene|hgnc|mgi)?[ _.]?symbols?|(external_)?gene([ _.]?(name|assignment))?"
 )
-MOST_WITH_GAPS = 0.2  # of the genes; past this, setting them aside would lose too much
+MOST_SIGNED = 0.2  # of the genes; past this, negative values belong to the data's own scale
 
 
 def symbols(probes: pd.Index, annotation: pd.DataFrame) -> pd.Index:
@@ -49,37 +49,41 @@ def symbols(probes: pd.Index, annotation: pd.DataFrame) -> pd.Index:
     return pd.Index(genes.first().where(genes.nunique() == 1).reindex(probes).fillna(""))
 
 
-def tidied(values: Any, samples: pd.Index, genes: pd.Index) -> tuple[Any, pd.Index, list[str]]:
-    """Return the values with one column for each gene, the genes, and what was done."""
+def only_genes(values: Any, genes: pd.Index) -> tuple[Any, pd.Index, list[str]]:
+    """Return the values and the names of the genes alone, and what was set aside."""
     _check_spelling(genes)
     # One gene may be called NA, but R writes that for every gene with no name.
     blank = genes.isin(["", "---"]) | genes.str.lower().isin(MISSING) & genes.duplicated(False)
-    totals = np.array([bool(TOTAL.fullmatch(gene)) for gene in genes])
-    gaps = np.zeros(len(genes), bool) if sparse.issparse(values) else ~np.isfinite(values).all(0)
-    gaps &= ~(blank | totals)
-    if gaps.sum() > max(1, MOST_WITH_GAPS * len(genes)):
-        missing = pd.Series((~np.isfinite(values[:, gaps])).sum(axis=1), samples).nlargest(3)
-        raise ValueError(
-            f"Too many genes have missing values to set aside: {listed(genes[gaps], 3)}, of "
-            f"{len(genes):,}. The sample '{missing.index[0]}' lacks {missing.iloc[0]:,}. Drop "
-            "such samples, impute the values, or check that no row is cut short."
-        )
+    totals, scores = genes.str.fullmatch(TOTAL), _scores(values)
     said = [f"Dropped {counted(blank.sum(), 'row')} with no single gene name."] * int(blank.any())
-    for some, why in (totals, "are totals and not genes"), (gaps, "have missing values"):
+    for some, why in (totals, "are totals and not genes"), (scores, "go below 0 among counts"):
         said += [f"Set aside {listed(genes[some], 10)}, which {why}."] * int(some.any())
-    if (kept := ~(blank | totals | gaps)).sum() < 2:
+    if (kept := ~(blank | totals | scores)).sum() < 2:
         raise ValueError(f"Under 2 genes are left. {' '.join(said)} Check the column of names.")
-    if not kept.all():
-        values, genes = values[:, np.flatnonzero(kept)], genes[kept]
-    if not genes.is_unique:
-        repeated = genes[genes.duplicated()].unique()
-        codes, genes = pd.factorize(genes)
-        are_counts = stored(values).min() >= 0 and not (stored(values) % 1).any()
-        weights = np.ones(len(codes)) if are_counts else 1 / np.bincount(codes)[codes]
-        weights = weights.astype(np.result_type(values.dtype, np.float32))
-        values = values @ sparse.csr_array((weights, (np.arange(len(codes)), codes)))
-        said.append(f"{'Summed' if are_counts else 'Averaged'} the repeats of {listed(repeated)}.")
-    return values, genes, said
+    return values[:, np.flatnonzero(kept)] if said else values, genes[kept], said
+
+
+def combined(values: Any, genes: pd.Index) -> tuple[Any, pd.Index, list[str]]:
+    """Return the values with one column for each gene, the genes, and what was done."""
+    if genes.is_unique:
+        return values, genes, []
+    repeated = genes[genes.duplicated()].unique()
+    codes, genes = pd.factorize(genes)
+    are_counts = stored(values).min(initial=0) >= 0 and not (stored(values) % 1).any()
+    weights = np.ones(len(codes)) if are_counts else 1 / np.bincount(codes)[codes]
+    weights = weights.astype(np.result_type(values.dtype, np.float32))
+    values = values @ sparse.csr_array((weights, (np.arange(len(codes)), codes)))
+    done = "Summed" if are_counts else "Averaged"
+    return values, genes, [f"{done} the repeats of {listed(repeated)}."]
+
+
+def _scores(values: Any) -> np.ndarray:
+    """The few columns that go below zero, as an embedding does, where the rest cannot."""
+    signed = np.zeros(values.shape[1], bool) if sparse.issparse(values) else (values < 0).any(0)
+    if not 0 < signed.mean() <= MOST_SIGNED:
+        return np.zeros_like(signed)
+    rest = np.nan_to_num(values[:1000, ~signed])
+    return signed & (not (rest % 1).any() or (rest == 0).mean() > 0.5)
 
 
 def _check_spelling(genes: pd.Index) -> None:

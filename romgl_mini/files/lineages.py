@@ -6,6 +6,7 @@ from pathlib import Path
 
 import networkx as nx
 
+from ..checks import listed, warn
 from .tables import MISSING, UNNAMED, Table, body
 from .text import read_rows
 
@@ -46,6 +47,9 @@ def read_lineage(path: Path, states: Collection[str]) -> nx.DiGraph:
             f"{path.name} has none of the study's states. It needs two columns, parent and "
             "child, that spell the states as the samples' labels do."
         )
+    largest = max(nx.weakly_connected_components(graph), key=len)
+    if apart := [state for state in graph if state in states and state not in largest]:
+        warn(f"No path joins {listed(apart)} to the rest of the lineage. Check its spelling.")
     return graph
 
 

@@ -1,29 +1,31 @@
 """Matching an expression table with its samples' states, into a `Study`."""
 
-from contextlib import closing
+from collections.abc import Iterable
 from hashlib import file_digest
+from itertools import compress
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
-from warnings import catch_warnings
 
-import networkx as nx
 import pandas as pd
 
 from ..checks import counted, listed, tell, warn
-from ..studies.cells import from_anndata
+from ..studies.cells import chosen_matrix, gene_names
+from ..studies.gaps import check_samples, filled
 from ..studies.labels import unlabelled
 from ..studies.study import Study
-from ..studies.tables import MIN_SAMPLES, check_size
-from .genes import symbols, tidied
-from .layout import is_state, read_layout
+from ..studies.tables import check_size
+from .genes import combined, only_genes, symbols
+from .h5ad import open_h5ad
+from .layout import Layout
 from .lineages import read_lineage
-from .sheets import align, read_sheet
-from .tables import read_table, require_unique
-from .text import file_of, require_file
-from .values import read_values
+from .sheets import Samples
+from .tables import read_table
+from .tenx import files_of, is_10x, open_10x
+from .text import file_of
+from .values import read_values, with_points
 
-Contents = tuple[Any, pd.DataFrame, pd.Index, list[str]]  # values, samples, genes, and remarks
+Contents = tuple[Any, pd.DataFrame, pd.DataFrame, list[str]]  # values, samples, genes, and remarks
 
 
 def read_study(
@@ -35,24 +37,27 @@ def read_study(
     annotation: str | Path | None = None,
     layer: str | None = None,
     drop_unlabelled: bool = False,
+    ignore: str | Iterable[str] = (),
+    only_listed: bool = False,
     quiet: bool = False,
 ) -> Study:
     """Read a study from files, and say what was read.
 
     Samples are matched by name, which also settles whether genes are rows or columns. Repeats of
-    a gene are averaged, or summed if they are counts. Genes with no name are dropped, and so are
-    those with missing values, if they are no more than a fifth.
+    a gene are averaged, or summed if they are counts. A few missing values are filled.
 
     Args:
         expression_path: A CSV or TSV table, a GCT file or a GEO series matrix, gzipped or not; an
-            .xlsx workbook; or an .h5ad file.
-        samples_path: A table with a row for each sample, or a CLS file. It is not needed if
-            the expression file holds the states.
+            .xlsx workbook; an .h5ad file; or a 10x folder or .h5 file.
+        samples_path: A table with a row for each sample, or a CLS file. Without one, the states
+            are those in the expression file, or else there is one, "all".
         lineage_path: A table of parent and child states.
         state_column: The column of states; by default "state", "cell type" or the only one.
         annotation: A table of probes and their genes, such as a GEO platform's.
         layer: Which matrix of an .h5ad file to take, as in `Study`.
         drop_unlabelled: Whether to leave out samples with no state, which are otherwise an error.
+        ignore: Columns or samples to set aside, by name or by a pattern such as "Peptides *".
+        only_listed: Whether to set aside the samples that the sample table does not list.
         quiet: Whether to print nothing. Warnings are still given.
 
     Example:
@@ -61,110 +66,77 @@ def read_study(
         Study: 700 samples x 765 genes in 10 states of 8 to 240 samples, with a lineage
     """
     path = Path(expression_path).expanduser()
-    others = [None if p is None else Path(p).expanduser() for p in (samples_path, lineage_path)]
-    if path.suffix.lower() == ".h5ad":
-        values, info, genes, remarks = _from_h5ad(path, others[0], state_column, layer)
-    elif layer is None:
-        values, info, genes, remarks = _from_table(path, others[0], state_column)
-    else:
-        raise ValueError(f"Only an .h5ad file has layers, and {path.name} is not one.")
-    if annotation is not None:
-        others.append(Path(annotation).expanduser())
-        remarks.append(f"Named the {len(genes):,} probes by {Path(annotation).name}.")
-        genes = symbols(genes, read_table(annotation))
-    values, genes, done = tidied(values, info.index, genes)
-    state_column = _state_column(info, state_column)
-    if (missing := unlabelled(info[state_column]).to_numpy()).any():
+    others = [Path(p).expanduser() if p else None for p in (samples_path, lineage_path, annotation)]
+    sheet, tree, platform = others
+    samples = Samples(sheet, state_column, ignore, only_listed)
+    are_cells = is_10x(path) or path.suffix.lower() == ".h5ad"
+    values, info, features, said = (_from_cells if are_cells else _from_table)(path, samples, layer)
+    genes, named = gene_names(features)
+    if platform:
+        genes = symbols(features.index, read_table(platform))
+        named = [f"Named the {len(genes):,} probes by {platform.name}."]
+    values, genes, dropped = only_genes(values, genes)
+    states = samples.states(info)
+    if (missing := unlabelled(states).to_numpy()).any():
         problem = f"The samples {listed(info.index[missing])} have no state"
-        if not drop_unlabelled:
+        if not drop_unlabelled or missing.all():
             raise ValueError(
                 f"{problem}. Label them, or leave them out with --drop-unlabelled (in Python, "
                 "drop_unlabelled=True)."
             )
-        values, info = values[~missing], info[~missing]
-        done.append(f"{problem}, and were left out.")
-    states = _checked_states(info[state_column].astype(str))
-    lineage = None if others[1] is None else read_lineage(others[1], set(states))
-    study = Study(SimpleNamespace(X=values, obs=info, var_names=genes), states, lineage)
-    if lineage is not None:
-        _check_joined(study, lineage)
-    for file in map(file_of, filter(None, [path, *others])):
+        values, info, states = values[~missing], info[~missing], states[~missing]
+        dropped.append(f"{problem}, and were left out.")
+    states = _checked_states(states.astype(str))
+    lacking = check_samples(values, info.index)
+    values, genes, mended = filled(values, states.to_numpy(), genes)
+    values, genes, merged = combined(values, genes)
+    cells = SimpleNamespace(X=values, obs=info.apply(with_points), var_names=genes)
+    study = Study(cells, states, read_lineage(tree, set(states)) if tree else None)
+    for file in map(file_of, filter(None, [*files_of(path), *others])):
         with file.open("rb") as contents:
             name = str(file) if file.name in study.files else file.name
             study.files[name] = file_digest(contents, "sha256").hexdigest()
-    read = f"Read {len(info):,} samples x {len(genes):,} genes from {path.name}{remarks[0]}."
-    study = study.noting(read, *_description(study, state_column), *remarks[1:], *done)
+    read = f"Read {len(info):,} samples x {len(genes):,} genes from {path.name or path}{said[0]}."
+    done = [*said[1:], *named, *dropped, *lacking, *mended, *merged]
+    study = study.noting(read, *_description(study, states.name), *done)
     if not quiet:
         tell(study.history)
     return study
 
 
-def _from_table(path: Path, sheet_path: Path | None, state_column: str | None) -> Contents:
-    layout = read_layout(path, state_column)
-    sheet, by_row = pd.DataFrame(), layout.info is None
-    if sheet_path is not None:
-        rows, corner = layout.names if by_row else [], layout.table.header[layout.key or 0]
-        sheet, by_row = read_sheet(sheet_path, rows, layout.heads, corner, state_column)
-    if by_row:
-        layout.samples_are_rows(alone=sheet_path is None)
-    else:
-        layout.samples_are_columns(sheet.index)
-    samples, genes = map(pd.Index, [layout.heads, layout.names][:: -1 if by_row else 1])
-    check_size(len(samples), len(genes))
-    if len(samples) < MIN_SAMPLES or len(genes) < 2:
+def _from_table(path: Path, samples: Samples, layer: str | None) -> Contents:
+    if layer is not None:
+        raise ValueError(f"Only an .h5ad file has layers, and {path.name} is not one.")
+    layout = Layout(path, samples.state_column)
+    hint, rows = layout.by_row(), layout.names if layout.facts is None else []
+    by_row = samples.find(rows, layout.heads, bool(hint))
+    unheaded = layout.key is not None and layout.key not in layout.labels
+    if by_row and not samples.path and unheaded and all(map(str.isdecimal, layout.names)):
         raise ValueError(
-            f"{path.name} has {len(samples)} samples and {len(genes)} genes, but a network needs "
-            f"at least {MIN_SAMPLES} and 2. Check that the file is whole."
+            f"{path.name}: its first column may hold names or a gene's counts. Begin the table "
+            "with a column headed 'sample', or give a sample table."
         )
-    require_unique(samples, "sample", path.name, "Give each sample a name of its own.")
-    info = pd.DataFrame(layout.info).reindex(samples)
-    info = info if sheet_path is None else _joined(info, sheet, path.name)
-    values = read_values(layout.table, layout.columns, layout.names)
-    remarks = [f" (genes are {'columns' if by_row else 'rows'})"]
-    for kind, aside in ("Columns", layout.aside), ("Rows", layout.facts):
-        remarks += [f"{kind} read as labels, not values: {listed(aside, 20)}."] * bool(aside)
-    return values if by_row else values.T, info, genes, remarks
+    info = layout.take_columns(samples.ignores) if by_row else layout.take_rows(samples.sheet.index)
+    kept, info, said = samples.chosen(info, path.name, layout.table.header)
+    features = pd.DataFrame(index=layout.heads) if by_row else layout.described()
+    check_size(len(info), len(features))
+    columns = layout.columns if by_row else list(compress(layout.columns, kept))
+    values = read_values(layout.table, columns, layout.names)
+    for kind, aside in ("Columns", layout.aside), ("Rows", layout.moved):
+        said += [f"{kind} read as labels, not values: {listed(aside, 20)}."] * bool(aside)
+    if hint is None and samples.path is None:
+        said.append("Took the rows for genes. If they are samples, head the first column 'sample'.")
+    way = f" (genes are {'columns' if by_row else 'rows'})"
+    return values[kept] if by_row else values.T, info, features, [way, *said]
 
 
-def _from_h5ad(path: Path, sheet: Path | None, state_column: str | None, layer: Any) -> Contents:
-    require_file(path)
-    try:
-        import anndata
-    except ImportError:
-        raise ValueError(f"Reading {path.name} needs anndata: pip install anndata.") from None
-    try:
-        with catch_warnings(action="ignore"):  # of old formats, and repeats that we combine
-            cells = anndata.read_h5ad(path, backed="r")
-    except (OSError, KeyError, TypeError) as error:
-        raise ValueError(f"{path.name} is not a whole .h5ad file ({error}).") from None
-    with closing(cells.file):
-        (values, samples, genes), info, said = from_anndata(cells, layer)
-    require_unique(samples, "sample", path.name, "Call obs_names_make_unique() before saving.")
-    if sheet is not None:
-        info = _joined(info, read_sheet(sheet, [], list(samples), "", state_column)[0], path.name)
-    return values, info, genes, [f" (layer '{layer}')" if layer else "", *said]
-
-
-def _joined(info: pd.DataFrame, sheet: pd.DataFrame, file: str) -> pd.DataFrame:
-    sheet = align(sheet, info.index, file)
-    return sheet.join(info.drop(columns=sheet.columns, errors="ignore").set_axis(sheet.index))
-
-
-def _state_column(info: pd.DataFrame, wanted: str | None) -> str:
-    found = [name for name in info if is_state(name, wanted)]
-    if wanted is None:
-        found = [name for name in found if name.lower() == "state"] or found or list(info)
-    if len(found) == 1:
-        return found[0]
-    if info.columns.empty:
-        raise ValueError(
-            "Nothing says which state each sample is in. Give a table of samples and states, or "
-            f"a CLS file, or add a column '{wanted or 'state'}'."
-        )
-    problem = f"There is no column '{wanted}'." if wanted else "Which column holds the states?"
-    raise ValueError(
-        f"{problem} Name one of {listed(info, 20)} with --state-column (in Python, state_column)."
-    )
+def _from_cells(path: Path, samples: Samples, layer: str | None) -> Contents:
+    with open_10x(path, layer) if is_10x(path) else open_h5ad(path) as cells:
+        values, features, chosen = chosen_matrix(cells, layer)
+    samples.find([], list(cells.obs.index), False)
+    kept, info, said = samples.chosen(cells.obs, path.name, [])
+    way = f" (layer '{layer}')" if layer else ""
+    return values if kept.all() else values[kept], info, features, [way, *chosen, *said]
 
 
 def _checked_states(states: pd.Series) -> pd.Series:
@@ -176,19 +148,12 @@ def _checked_states(states: pd.Series) -> pd.Series:
     return states
 
 
-def _check_joined(study: Study, lineage: nx.DiGraph) -> None:
-    parts = sorted(nx.weakly_connected_components(lineage), key=len)
-    if apart := [state for state in study.sample_counts.index if state not in parts[-1]]:
-        warn(f"No path joins {listed(apart)} to the rest of the lineage. Check its spelling.")
-
-
-def _description(study: Study, state_column: str) -> list[str]:
+def _description(study: Study, column: Any) -> list[str]:
     counts = study.sample_counts
     sizes = [f"{state} ({count:,})" for state, count in counts.items()]
-    lines = [
-        f"{counted(len(counts), 'state')}, from the column '{state_column}': "
-        f"{', '.join(sizes[:12])}{', ...' if len(sizes) > 12 else '.'}"
-    ]
+    source = "since none were given" if column is None else f"from the column '{column}'"
+    end = ", ..." if len(sizes) > 12 else "."
+    lines = [f"{counted(len(counts), 'state')}, {source}: {', '.join(sizes[:12])}{end}"]
     if study.lineage is not None:
         empty = [state for state in study.lineage if state not in counts]
         rest = f"; no samples of {listed(empty)}" if empty else ""

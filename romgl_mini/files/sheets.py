@@ -1,44 +1,122 @@
-"""The sample table: finding its names in the expression, and putting it in the same order."""
+"""The sample table: finding its names in the expression, and the states of those samples."""
 
 import re
-from itertools import takewhile
+from collections.abc import Iterable
+from fnmatch import fnmatchcase
+from itertools import product, takewhile
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
-from ..checks import listed, warn
-from .formats import is_cls, read_cls
-from .layout import is_state
+from ..checks import counted, listed, warn
+from ..studies.tables import MIN_SAMPLES
+from .formats import read_cls
+from .layout import NOT_STATES, are_groups, is_state
 from .tables import NAMES, UNNAMED, find_table, require_unique
 from .text import read_rows
 
 
-def read_sheet(
-    path: Path, rows: list[str], columns: list[str], corner: str, state_column: str | None
-) -> tuple[pd.DataFrame, bool]:
-    """Return the sample table by name, and whether its names are those of the rows."""
-    if is_cls(path):
-        return _by_position(read_cls(path), path.name, rows, columns, corner)
-    axes = {True: set(map(_as_in_r, rows)), False: set(map(_as_in_r, columns))}
+class Samples:
+    """What the user has said of the samples: their table, if any, and which to set aside."""
 
-    frame = _read_frame(path, axes[True] | axes[False], state_column)
+    def __init__(
+        self, path: Path | None, state_column: str | None, ignore: Iterable[str], only_listed: bool
+    ) -> None:
+        if only_listed and path is None:
+            raise ValueError("--only-listed (in Python, only_listed) needs a sample table.")
+        self.path, self.state_column, self.only_listed = path, state_column, only_listed
+        self.patterns = [ignore] if isinstance(ignore, str) else list(ignore)
+        self.sheet = pd.DataFrame()
+
+    def ignores(self, name: str) -> bool:
+        """Whether the user has set a column or a sample aside."""
+        return any(_matches(name, pattern) for pattern in self.patterns)
+
+    def find(self, rows: list[str], columns: list[str], by_row: bool) -> bool:
+        """Read the sample table, and return whether it names the rows. `by_row` settles a tie."""
+        axes = {way: rows if way else columns for way in (by_row, not by_row)}
+        if self.path and re.search(r"(?i)\.cls(\.txt)?(\.gz)?$", self.path.name):
+            self.sheet, by_row = _by_position(self.path, axes)
+        elif self.path:
+            self.sheet, by_row = _by_name(self.path, axes, self.state_column)
+        return by_row
+
+    def chosen(
+        self, info: pd.DataFrame, file: str, header: list[str]
+    ) -> tuple[np.ndarray, pd.DataFrame, list[str]]:
+        """Return which samples are kept, all that is known of them, and what was set aside."""
+        given, sheet = info.index, self.sheet
+        for pattern in self.patterns:
+            if not any(_matches(name, pattern) for name in [*header, *given]):
+                warn(f"{file} has no column or sample '{pattern}' to ignore.")
+        names = _as_listed(given, sheet.index) if self.path else given
+        is_listed = names.isin(sheet.index) | (self.path is None)
+        kept = ~np.fromiter(map(self.ignores, given), bool) & (is_listed | (not self.only_listed))
+        require_unique(names[kept], "sample", file, "Give each sample a name of its own.")
+        unused = sheet.index.difference(names, sort=False)
+        if len(unlisted := names[kept & ~is_listed]):
+            also = f", which has {listed(unused)} to spare" if len(unused) else ""
+            raise ValueError(
+                f"The samples {listed(unlisted)} of {file} are not in the sample table{also}. Add "
+                "them to it, or set them aside: by name with --ignore-columns, or all with "
+                "--only-listed (in Python, ignore and only_listed)."
+            )
+        if len(unused):
+            warn(f"The samples {listed(unused)} are not in {file}, and were left out.")
+        if kept.sum() < MIN_SAMPLES:
+            raise ValueError(f"{file} gives under {MIN_SAMPLES} samples. Check that it is whole.")
+        info = info[kept].set_axis(names[kept]).drop(columns=sheet.columns, errors="ignore")
+        said = [f"Set aside {counted((~kept).sum(), 'sample')}: {listed(given[~kept])}."]
+        return kept, sheet.reindex(info.index).join(info), [] if kept.all() else said
+
+    def states(self, info: pd.DataFrame) -> pd.Series:
+        """Each sample's state: the column that is named, or else the only one that could be."""
+        wanted = self.state_column
+        found = [name for name in info if is_state(name, wanted)]
+        if wanted is None:
+            named = [name for name in found if name.lower() == "state"] or found
+            others = [
+                name for name in info if not (NOT_STATES.fullmatch(name) or self.ignores(name))
+            ]
+            groups = [name for name in others if are_groups(info[name])]
+            found = named or (list(info) if self.path else groups)
+            if not found:
+                return pd.Series("all", info.index)
+        if len(found) == 1:
+            return info[found[0]]
+        problem = f"There is no column '{wanted}'." if wanted else "Which column holds the states?"
+        way_out = f"Name one of {listed(info, 20)}" if len(info.columns) else "Add one, and name it"
+        raise ValueError(f"{problem} {way_out} with --state-column (in Python, state_column).")
+
+
+def _by_position(path: Path, axes: dict[bool, list[str]]) -> tuple[pd.DataFrame, bool]:
+    classes = read_cls(path)
+    for by_row, samples in axes.items():
+        if len(samples) == len(classes):
+            return pd.DataFrame({"state": classes}, samples), by_row
+    raise ValueError(
+        f"{path.name} labels {len(classes)} samples, but the expression has {len(axes[False])}. "
+        "A CLS file needs one label for each, in their order."
+    )
+
+
+def _by_name(
+    path: Path, axes: dict[bool, list[str]], state_column: str | None
+) -> tuple[pd.DataFrame, bool]:
+    in_r = {by_row: set(map(_as_in_r, names)) for by_row, names in axes.items()}
+    frame = _read_frame(path, in_r[True] | in_r[False], state_column)
 
     def score(at: int, by_row: bool) -> tuple[int, bool, int]:
-        matched = len(axes[by_row].intersection(map(_as_in_r, frame.iloc[:, at])))
+        matched = len(in_r[by_row].intersection(map(_as_in_r, frame.iloc[:, at])))
         return matched, bool(NAMES.fullmatch(frame.columns[at])), -len(axes[by_row])
 
-    choices = [(at, by_row) for at in range(frame.shape[1]) for by_row in axes]
-    at, by_row = max(choices, key=lambda choice: score(*choice))
+    at, by_row = max(product(range(frame.shape[1]), axes), key=lambda choice: score(*choice))
     if not score(at, by_row)[0]:
         raise ValueError(
             f"No sample of {path.name} ({listed(frame.iloc[:, 0], 3)}) is among the expression's "
-            f"columns ({listed(columns, 3)}) or rows ({listed(rows, 3) or 'genes'}). Spell the "
-            "samples alike in both files."
-        )
-    if score(at, by_row) == score(at, not by_row):
-        raise ValueError(
-            f"The samples of {path.name} match both the rows and the columns of the expression. "
-            "Give the samples names that no gene has."
+            f"columns ({listed(axes[False], 3)}) or rows ({listed(axes[True], 3) or 'genes'}). "
+            "Spell the samples alike in both files."
         )
     names = pd.Index(frame.iloc[:, at].tolist())
     require_unique(names, "sample", path.name, "Keep one row for each sample.")
@@ -48,30 +126,18 @@ def read_sheet(
     return frame, by_row
 
 
-def align(sheet: pd.DataFrame, samples: pd.Index, file: str) -> pd.DataFrame:
-    """The sample table's rows in the expression's order, forgiving R's changes to names."""
-    spare = sheet.index.difference(samples, sort=False)
-    spare_in_r = spare.map(_as_in_r)
-    lost = samples.difference(sheet.index, sort=False)
-    lost_in_r = lost.map(_as_in_r)
-    respelt = dict(zip(spare_in_r, spare)) if spare_in_r.is_unique and lost_in_r.is_unique else {}
+def _as_listed(samples: pd.Index, names: pd.Index) -> pd.Index:
+    """The samples as the sample table spells them, forgiving R's changes to either."""
+    spare = names.difference(samples)
     # Only R's own spelling counts: a-1 and a+1 both become a.1, but are not each other.
-    renamed = {
-        name: respelt[in_r]
-        for name, in_r in zip(lost, lost_in_r)
-        if in_r in respelt and in_r in (name, respelt[in_r])
-    }
-    names = pd.Index([renamed.get(name, name) for name in samples])
-    unused = sheet.index.difference(names, sort=False)
-    if len(unmatched := names.difference(sheet.index, sort=False)):
-        also = f", which has {listed(unused)} to spare" if len(unused) else ""
-        raise ValueError(
-            f"The samples {listed(unmatched)} of {file} are not in the sample table{also}. Add "
-            f"them to it, correct their spelling, or delete them from {file}."
-        )
-    if len(unused):
-        warn(f"The samples {listed(unused)} are not in {file}, and were left out.")
-    return sheet.loc[names]
+    in_r = pd.Series(spare.map(_as_in_r), spare).drop_duplicates(keep=False)
+    respelt = {lost: name for lost in samples if (name := _as_in_r(lost)) in spare}
+    respelt |= dict(zip(in_r, in_r.index))
+    return pd.Index([name if name in names else respelt.get(name, name) for name in samples])
+
+
+def _matches(name: str, pattern: str) -> bool:
+    return name == pattern or fnmatchcase(name, pattern)  # a name may hold brackets
 
 
 def _read_frame(path: Path, names: set[str], state_column: str | None) -> pd.DataFrame:
@@ -93,25 +159,6 @@ def _read_frame(path: Path, names: set[str], state_column: str | None) -> pd.Dat
     if len(table.header) == 2 and all(table.header) and is_data(table.header):
         frame = pd.DataFrame([table.header, *frame.to_numpy()], columns=["sample", "state"])
     return frame
-
-
-def _by_position(
-    classes: list[str], file: str, rows: list[str], columns: list[str], corner: str
-) -> tuple[pd.DataFrame, bool]:
-    if len(classes) not in (len(columns), len(rows)):
-        raise ValueError(
-            f"{file} labels {len(classes)} samples, but the expression has "
-            f"{len(columns)}. A CLS file needs one label for each, in their order."
-        )
-    by_row = len(classes) != len(columns)
-    if len(rows) == len(columns):  # only the heading of the names can say which way round it is
-        if not re.match(r"(?i)sample|cell|barcode|gene|probe|feature|symbol|id_ref", corner):
-            raise ValueError(
-                f"The expression is square, so {file} could label its rows or its columns. Head "
-                "its first column 'sample' or 'gene'."
-            )
-        by_row = bool(re.match(r"(?i)sample|cell|barcode", corner))
-    return pd.DataFrame({"state": classes}, rows if by_row else columns), by_row
 
 
 def _as_in_r(name: str) -> str:

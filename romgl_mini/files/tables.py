@@ -20,6 +20,7 @@ NAMES = re.compile(
 )
 NOTES = re.compile(
     r"[Dd]escription|DESCRIPTION|[Cc]hr|[Ss]tart|[Ee]nd|[Ss]trand|[Ll]ength|Unnamed: [\d.]+"
+    r"|(?i:chromosome|(start|end).?pos(ition)?)|.*[a-z_. ]ID|.*[_. ]id"
 )
 STATISTICS = re.compile(
     r"(?i)log2?.?(fc|fold.?change|cpm)|fold.?change|(adj.?)?[pq].?val(ue)?(.?adj)?|fdr|lfcse|stat"
@@ -49,7 +50,7 @@ class Table:
                     f"{width}. Name every column, and quote any cell that holds the separator "
                     f"{self.separator!r}."
                 )
-            self.rows[at] = Row(row.line, row.text + "\t" * missing)
+            self.rows[at] = row._replace(text=row.text + "\t" * missing)
 
     def column(self, at: int) -> list[str]:
         """The cells of one column."""
@@ -61,7 +62,7 @@ class Table:
 
     def label_columns(self) -> list[int]:
         """The columns that hold no values: those with words and no numbers, or a label's name."""
-        wordy = set(range(len(self.header)))
+        wordy, first = set(range(len(self.header))), self.filled()[0]
         for row in self.rows:
             cells = row.text.split("\t", max(wordy, default=0) + 1)
             wordy = {at for at in wordy if not NUMBER.fullmatch(cells[at].strip())}
@@ -71,6 +72,7 @@ class Table:
             for at, name in enumerate(self.header)
             if any(pattern.fullmatch(name) for pattern in (NAMES, NOTES, STATISTICS))
             or name in letters
+            or (at == first and UNNAMED.fullmatch(name))
             or (at in wordy and not MISSING.issuperset(map(str.lower, self.column(at))))
         ]
 

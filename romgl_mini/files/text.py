@@ -4,27 +4,21 @@ import csv
 import gzip
 import re
 import zlib
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
+from contextlib import closing
 from itertools import chain, islice
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from unicodedata import normalize
 from zipfile import BadZipFile, ZipFile
-
-import pandas as pd
 
 from ..checks import listed
 
 INVISIBLE = re.compile(r"[\x00-\x08\x0e-\x1b\xad\u200b\u200e\u200f\u2060\ufeff]")
+MERGED = re.compile(rb'mergeCell ref="([A-Z]+\d+:[A-Z]+\d+)"')
 MAX_BYTES = 2_000_000_000
 XML_COST = 4  # a workbook is read so slowly that its limit is this much lower
-NOT_TEXT = {
-    b"PK\x03\x04": "a zip archive, or a workbook that is not named .xlsx",
-    b"\xd0\xcf\x11\xe0": "an old Excel workbook",
-    b"\x89HDF": "an HDF5 file that is not named .h5ad",
-    b"%%MatrixMarket": "a Matrix Market file",
-}
 
 
 class Row(NamedTuple):
@@ -32,6 +26,7 @@ class Row(NamedTuple):
 
     line: int
     text: str
+    written: float = float("inf")  # how many cells the line had, with any empty ones at its end
 
     @property
     def cells(self) -> list[str]:
@@ -57,13 +52,9 @@ def require_file(path: Path) -> None:
 def read_lines(path: Path) -> Iterator[str]:
     """Yield the lines of a UTF-8 file, gzipped or not."""
     require_file(path)
+    _check_bytes(path, path.stat().st_size)
     with path.open("rb") as raw:
-        start, size = raw.read(16), path.stat().st_size
-    _check_bytes(path, size)
-    for magic, kind in NOT_TEXT.items():
-        if start.startswith(magic):
-            raise ValueError(f"{path.name} is {kind}. Save the table in it as CSV UTF-8.")
-    opener, size = gzip.open if start.startswith(b"\x1f\x8b") else open, 0
+        opener, size = gzip.open if raw.read(2) == b"\x1f\x8b" else open, 0
     try:
         with opener(path, "rt", encoding="utf-8-sig") as file:
             while line := file.readline(MAX_BYTES + 1 - size):
@@ -73,7 +64,7 @@ def read_lines(path: Path) -> Iterator[str]:
                 yield line
     except UnicodeError:
         raise ValueError(
-            f"{path.name} is not UTF-8 text. Save it as UTF-8 (in Excel, as CSV UTF-8)."
+            f"{path.name} is not UTF-8 text, nor named .xlsx, .h5 or .h5ad. Save it as CSV UTF-8."
         ) from None
     except (EOFError, zlib.error, gzip.BadGzipFile):
         raise ValueError(
@@ -84,7 +75,7 @@ def read_lines(path: Path) -> Iterator[str]:
 def read_rows(path: Path) -> tuple[list[Row], str]:
     """Return the rows that hold anything, less their empty last cells, and the separator."""
     if file_of(path).suffix.lower() == ".xlsx":
-        return _worksheet(path), "\t"
+        return _workbook(path), "\t"
     lines = read_lines(path)
     top = list(islice(lines, 60))
     if top and (hint := re.match(r'"?sep=(.)', top[0], re.IGNORECASE)):
@@ -105,7 +96,7 @@ def read_rows(path: Path) -> tuple[list[Row], str]:
         else:
             line = line.replace(separator, "\t")
         if text := line.rstrip():
-            rows.append(Row(number, text))
+            rows.append(Row(number, text, line.count("\t") + 1))
     if not rows:
         raise ValueError(f"{path.name} is empty. Save or download it again.")
     return rows, separator
@@ -116,25 +107,44 @@ def file_of(path: Path) -> Path:
     return path.with_name(re.sub(r"(?i)(?<=\.xlsx)#.*", "", path.name)) if path.name else path
 
 
-def _worksheet(path: Path) -> list[Row]:
+def _workbook(path: Path) -> list[Row]:
+    """The rows of the worksheet that is named, or else of the only one that holds anything."""
+    from openpyxl import load_workbook
+
     require_file(file := file_of(path))
+    name = path.name[len(file.name) + 1 :]
     try:
         with ZipFile(file) as archive:
             _check_bytes(file, XML_COST * sum(part.file_size for part in archive.infolist()))
-        sheets = pd.read_excel(
-            file, None, header=None, dtype=str, na_filter=False, engine="openpyxl"
-        )
-    except (BadZipFile, KeyError, OSError, SyntaxError):
-        raise ValueError(f"{file.name} is not a whole Excel workbook. Save it again.") from None
-    filled = [name for name, sheet in sheets.items() if not sheet.empty]
-    wanted = [path.name[len(file.name) + 1 :]] if path != file else filled
-    if len(wanted) != 1 or wanted[0] not in filled:
+        with closing(load_workbook(file, read_only=True, data_only=True)) as book:
+            sheets = [sheet for sheet in book.worksheets if name in ("", sheet.title)]
+            filled = [sheet for sheet in sheets if any(_worksheet(sheet))]
+            if len(filled) == 1:
+                return list(_worksheet(filled[0]))
+    except (BadZipFile, LookupError, OSError, SyntaxError, TypeError, zlib.error):
         raise ValueError(
-            f"{file.name} has the worksheets {listed(filled, 20) or 'all empty'}. Name one after "
-            f"the file, as in {file.name}#{[*filled, 'Sheet1'][0]}."
-        )
-    lines = ("\t".join(map(clean, cells)).rstrip() for cells in sheets[wanted[0]].fillna("").values)
-    return [Row(number, text) for number, text in enumerate(lines, 1) if text]
+            f"{file.name} is not a sound Excel workbook. Save it again from Excel, or as CSV."
+        ) from None
+    raise ValueError(
+        f"{file.name} has the worksheets {listed(book.sheetnames, 20)}. Name one that holds a "
+        f"table after the file, as in {file.name}#{book.sheetnames[0]}."
+    )
+
+
+def _worksheet(sheet: Any) -> Iterator[Row]:
+    from openpyxl.utils import range_boundaries
+
+    sheet.reset_dimensions()  # or one stray cell would pad every row out to it
+    with sheet._get_source() as xml:  # openpyxl lists merged cells only if it loads every sheet
+        merged = [range_boundaries(span.decode()) for span in MERGED.findall(xml.read())]
+    above: dict[int, Any] = {}
+    for number, values in enumerate(sheet.values, 1):
+        cells = defaultdict(str, {at: v for at, v in enumerate(values, 1) if v is not None})
+        cells.update({at: above[at] for at, top, _, end in merged if top < number <= end})
+        text = "\t".join(clean(str(cells[at + 1])) for at in range(max(cells, default=0)))
+        if text := text.rstrip():
+            yield Row(number, text)
+        above = cells
 
 
 def _unquoted(lines: Iterable[str], separator: str) -> str:
