@@ -226,7 +226,7 @@ def test_doubts_are_warned_of(read, files, message):
 def test_workbooks_and_missing_files(tmp_path):
     with zipfile.ZipFile(tmp_path / "x.xlsx", "w") as workbook:
         workbook.writestr("xl/workbook.xml", "")
-    for name, message in [("x.xlsx", "Excel workbook"), ("y", "not exist"), ("", "no matrix")]:
+    for name, message in [("x.xlsx", "not a workbook"), ("y", "not exist"), ("", "no matrix")]:
         with pytest.raises(ValueError, match=message):
             rm.read_study(tmp_path / name)
 

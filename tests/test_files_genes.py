@@ -137,5 +137,5 @@ def test_h5ad_gives_the_unscaled_values_unless_a_layer_is_named(cells, tmp_path)
     with pytest.raises(ValueError, match="'X', 'raw', 'counts'"):
         rm.read_study(path, layer="spliced")
     path.write_bytes(path.read_bytes()[:999])
-    with pytest.raises(ValueError, match="not a whole .h5ad"):
+    with pytest.raises(ValueError, match="not an .h5ad file, or is cut short"):
         rm.read_study(path)

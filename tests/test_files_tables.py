@@ -116,6 +116,8 @@ def test_columns_that_could_be_states(read):
     assert_clean(read(table, None), list("xxyy"))
     with pytest.raises(ValueError, match="Which column.*'tissue', 'sex'"):
         read(beside(table, ["sex", *"FMFM"], 2), None)
+    with pytest.raises(ValueError, match="sample names are repeated: 'x'"):  # and never summed
+        read("tissue,CD4,LYZ,FOS\nx,1,2,3\nx,2,2,1\ny,1,5,4\ny,3,1,1\n", None)
     with pytest.raises(ValueError, match="no column 'kind'"):
         read(GENES, None, state_column="kind")
     with pytest.raises(ValueError, match="names or a gene's counts"):
@@ -167,5 +169,5 @@ def test_merged_cells_are_filled_and_other_worksheets_are_not_read(workbook):
 
 def test_a_workbook_that_openpyxl_cannot_read(workbook):
     rewrite(workbook, "xl/styles.xml", lambda xml: re.sub(rb"<fill>.*?</fill>", b"<fill/>", xml))
-    with pytest.raises(ValueError, match="x.xlsx is not a .*Excel workbook"):
+    with pytest.raises(ValueError, match="x.xlsx is not a workbook as Excel"):
         rm.read_study(f"{workbook}#Sheet")

@@ -83,11 +83,9 @@ def read_cls(path: Path) -> list[str]:
             f"classes and has {len(labels)} labels of {len(seen)} kinds. Correct it; a class's "
             "name cannot hold a space."
         )
-    if set(seen) <= set(names):
-        return labels
     by_case = {name.casefold(): name for name in names}
-    if len(by_case) == classes and all(label.casefold() in by_case for label in seen):
-        return [by_case[label.casefold()] for label in labels]
+    if all(label.casefold() in by_case for label in seen):
+        return [label if label in names else by_case[label.casefold()] for label in labels]
     numberings = ([str(k + start) for k in range(classes)] for start in (0, 1))
     codes = next((codes for codes in numberings if set(seen) <= set(codes)), seen)
     if codes[: len(seen)] != seen:

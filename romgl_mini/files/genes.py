@@ -8,6 +8,7 @@ import pandas as pd
 from scipy import sparse
 
 from ..checks import counted, listed, warn
+from ..studies.cells import SYMBOLS
 from ..studies.tables import stored
 from .tables import MISSING
 
@@ -20,9 +21,7 @@ DATE = re.compile(
     rf"(?i)\d\d?[-. ]+{MONTH}([- ]\d+)?|{MONTH}[- ]0\d|\d+([-/.])\d\d?\4\d+( 00:00(:00)?)?"
 )
 SERIAL = re.compile(r"3[6-9]\d{3}|4\d{4}")  # Excel's numbers for the dates of 1998 to 2036
-SYMBOL = re.compile(
-    r"(?i)(gene|hgnc|mgi)?[ _.]?symbols?|(external_)?gene([ _.]?(name|assignment))?"
-)
+HEADINGS = [SYMBOLS[0], re.compile(r"(?i)gene[ _.]?assignment"), *SYMBOLS[1:]]
 MOST_SIGNED = 0.2  # of the genes; past this, negative values belong to the data's own scale
 
 
@@ -36,7 +35,7 @@ def symbols(probes: pd.Index, annotation: pd.DataFrame) -> pd.Index:
             "of the platform that they were measured on."
         )
     others = [name for name in table if name != key.idxmax()]
-    named = sorted(filter(SYMBOL.fullmatch, others), key=lambda n: "symbol" not in n.lower())
+    named = [name for heading in HEADINGS for name in others if heading.fullmatch(name)]
     if not named and len(others) != 1:
         raise ValueError(f"Head the annotation's genes 'symbol'; it has {listed(others, 20)}.")
 
@@ -88,9 +87,7 @@ def _scores(values: Any) -> np.ndarray:
 
 def _check_spelling(genes: pd.Index) -> None:
     mostly_words = genes.str.isdecimal().mean() < 0.5  # or the numbers are Entrez ids
-    dates = pd.Index(
-        [g for g in genes if DATE.fullmatch(g) or mostly_words and SERIAL.fullmatch(g)]
-    )
+    dates = genes[genes.str.fullmatch(DATE) | mostly_words & genes.str.fullmatch(SERIAL)]
     message = (
         f"The genes {listed(dates.unique())} look like names that a spreadsheet turned into "
         "dates, as it does SEPT7 and MARCH1. Restore them from the original file."

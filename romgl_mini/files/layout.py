@@ -73,7 +73,7 @@ class Layout:
             return True
         if any(GENE_WORD.match(name) or NOTES.fullmatch(name) for name in [corner, *aside]):
             return False
-        has_groups = any(are_groups(self.table.column(at)) for at in aside.values())
+        has_groups = any(are_groups(self.table.column(at)) for at in self.labels)
         return has_groups or any(_is_fact(name, []) for name in self.heads) or None
 
     def take_columns(self, is_ignored: Callable[[str], bool]) -> pd.DataFrame:

@@ -86,7 +86,7 @@ def read_study(
             )
         values, info, states = values[~missing], info[~missing], states[~missing]
         dropped.append(f"{problem}, and were left out.")
-    states = _checked_states(states.astype(str))
+    states = states.astype(str)
     lacking = check_samples(values, info.index)
     values, genes, mended = filled(values, states.to_numpy(), genes)
     values, genes, merged = combined(values, genes)
@@ -139,21 +139,17 @@ def _from_cells(path: Path, samples: Samples, layer: str | None) -> Contents:
     return values if kept.all() else values[kept], info, features, [way, *chosen, *said]
 
 
-def _checked_states(states: pd.Series) -> pd.Series:
-    kinds = pd.Index(states.unique())
-    if "NA" in kinds:
-        warn("'NA' was read as the name of a state. If it means unknown, drop those samples.")
-    if len(alike := kinds[kinds.str.casefold().duplicated(keep=False)]):
-        warn(f"The states {listed(alike)} differ only in case, and were kept apart.")
-    return states
-
-
 def _description(study: Study, column: Any) -> list[str]:
+    """Say what the states and the lineage are, and warn of states that look like slips."""
     counts = study.sample_counts
     sizes = [f"{state} ({count:,})" for state, count in counts.items()]
     source = "since none were given" if column is None else f"from the column '{column}'"
     end = ", ..." if len(sizes) > 12 else "."
     lines = [f"{counted(len(counts), 'state')}, {source}: {', '.join(sizes[:12])}{end}"]
+    if "NA" in counts:
+        warn("'NA' was read as the name of a state. If it means unknown, drop those samples.")
+    if len(alike := counts.index[counts.index.str.casefold().duplicated(keep=False)]):
+        warn(f"The states {listed(alike)} differ only in case, and were kept apart.")
     if study.lineage is not None:
         empty = [state for state in study.lineage if state not in counts]
         rest = f"; no samples of {listed(empty)}" if empty else ""

@@ -53,7 +53,7 @@ class Samples:
         names = _as_listed(given, sheet.index) if self.path else given
         is_listed = names.isin(sheet.index) | (self.path is None)
         kept = ~np.fromiter(map(self.ignores, given), bool) & (is_listed | (not self.only_listed))
-        require_unique(names[kept], "sample", file, "Give each sample a name of its own.")
+        require_unique(names[kept], "sample", file, "Give each its own, in the first column.")
         unused = sheet.index.difference(names, sort=False)
         if len(unlisted := names[kept & ~is_listed]):
             also = f", which has {listed(unused)} to spare" if len(unused) else ""

@@ -89,24 +89,16 @@ def mostly_numbers(cells: list[str]) -> bool:
 
 def body(rows: list[Row]) -> tuple[Row | None, list[Row]]:
     """Drop comments and titles. Return the last title, which may be R's header, and the rest."""
-    plain = [row for row in rows if not row.text.startswith(("#", "!", "^"))]
+    plain = [row for row in rows if row.text[0] not in "#!^"]
     widths = Counter(row.width for row in plain[:200] if row.width > 1)
     width = max(widths, key=lambda width: (widths[width], width), default=1)
     # "#1" or "#gene" can begin a full row, but "# " always begins a comment.
-    rows = [
-        row
-        for row in rows
-        if not row.text.startswith(("#", "!", "^"))
-        or (row.width >= width > 1 and not row.text.startswith("# "))
-    ]
+    rows = [row for row in rows if row.text[0] not in "#!^" or row.width >= width > 1]
+    rows = [row for row in rows if not row.text.startswith("# ")]
     # A row of group names above the header is as wide as the table, but mostly empty.
-    full = (at for at, row in enumerate(rows) if row.width >= width and _is_dense(row))
-    first = next(full, 0)
+    wide = ((at, row) for at, row in enumerate(rows) if row.width >= width)
+    first = next((at for at, row in wide if 2 * len(row.text.split()) >= row.width), 0)
     return rows[first - 1] if first else None, rows[first:]
-
-
-def _is_dense(row: Row) -> bool:
-    return 2 * len(row.text.split()) >= row.width
 
 
 def find_table(

@@ -15,7 +15,7 @@ from scipy import sparse
 from scipy.io import mminfo, mmread
 
 from ..checks import listed
-from .text import clean, read_lines, require_file
+from .text import clean, read_lines
 
 MATRIX = re.compile(r"(.*?)(matrix)?\.mtx(\.gz)?")  # GEO puts a sample's name first
 
@@ -63,8 +63,8 @@ def files_of(path: Path) -> list[Path]:
 @contextmanager
 def open_10x(path: Path, genome: str | None) -> Iterator[SimpleNamespace]:
     """Yield the cells in the shape of an AnnData object, with the matrix still on disk."""
-    if not path.is_dir():
-        require_file(path)
+    if not path.exists():
+        raise ValueError(f"{path} does not exist. Check the name and the working folder.")
     files = files_of(path)
     if len(files) > 1:
         yield _from_folder(*files)

@@ -3,15 +3,14 @@
 import csv
 import gzip
 import re
-import zlib
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from contextlib import closing
+from contextlib import closing, contextmanager
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 from unicodedata import normalize
-from zipfile import BadZipFile, ZipFile
+from zipfile import ZipFile
 
 from ..checks import listed
 
@@ -42,34 +41,31 @@ def clean(cell: str) -> str:
     return " ".join(INVISIBLE.sub("", normalize("NFC", cell)).split())
 
 
-def require_file(path: Path) -> None:
-    """Refuse a path that leads to no file."""
+@contextmanager
+def reading(path: Path, kind: str) -> Iterator[None]:
+    """Refuse a path with no file, and turn a library's failure to read it into a message."""
     if not path.is_file():
         problem = "is not a file" if path.exists() else "does not exist"
         raise ValueError(f"{path} {problem}. Check the name and the working folder.")
+    try:
+        yield
+    except Exception as error:  # no library has one kind of error for a damaged file
+        if type(error) is ValueError or isinstance(error, MemoryError | PermissionError):
+            raise
+        problem = f"{path.name} is not {kind}, or is cut short"
+        raise ValueError(f"{problem}. Download it again, or save it in that form.") from error
 
 
 def read_lines(path: Path) -> Iterator[str]:
     """Yield the lines of a UTF-8 file, gzipped or not."""
-    require_file(path)
-    _check_bytes(path, path.stat().st_size)
-    with path.open("rb") as raw:
+    with reading(path, "UTF-8 text (in Excel, CSV UTF-8)"), path.open("rb") as raw:
         opener, size = gzip.open if raw.read(2) == b"\x1f\x8b" else open, 0
-    try:
         with opener(path, "rt", encoding="utf-8-sig") as file:
             while line := file.readline(MAX_BYTES + 1 - size):
                 _check_bytes(path, size := size + len(line))
                 if "\0" in line:
                     raise UnicodeError
                 yield line
-    except UnicodeError:
-        raise ValueError(
-            f"{path.name} is not UTF-8 text, nor named .xlsx, .h5 or .h5ad. Save it as CSV UTF-8."
-        ) from None
-    except (EOFError, zlib.error, gzip.BadGzipFile):
-        raise ValueError(
-            f"{path.name} is a gzip file that is cut short or damaged. Download or copy it again."
-        ) from None
 
 
 def read_rows(path: Path) -> tuple[list[Row], str]:
@@ -111,20 +107,15 @@ def _workbook(path: Path) -> list[Row]:
     """The rows of the worksheet that is named, or else of the only one that holds anything."""
     from openpyxl import load_workbook
 
-    require_file(file := file_of(path))
+    file = file_of(path)
     name = path.name[len(file.name) + 1 :]
-    try:
-        with ZipFile(file) as archive:
-            _check_bytes(file, XML_COST * sum(part.file_size for part in archive.infolist()))
+    with reading(file, "a workbook as Excel saves it"), ZipFile(file) as archive:
+        _check_bytes(file, XML_COST * sum(part.file_size for part in archive.infolist()))
         with closing(load_workbook(file, read_only=True, data_only=True)) as book:
             sheets = [sheet for sheet in book.worksheets if name in ("", sheet.title)]
             filled = [sheet for sheet in sheets if any(_worksheet(sheet))]
             if len(filled) == 1:
                 return list(_worksheet(filled[0]))
-    except (BadZipFile, LookupError, OSError, SyntaxError, TypeError, zlib.error):
-        raise ValueError(
-            f"{file.name} is not a sound Excel workbook. Save it again from Excel, or as CSV."
-        ) from None
     raise ValueError(
         f"{file.name} has the worksheets {listed(book.sheetnames, 20)}. Name one that holds a "
         f"table after the file, as in {file.name}#{book.sheetnames[0]}."

@@ -55,10 +55,8 @@ def with_points(facts: pd.Series) -> pd.Series:
 
 
 def _parse(lines: list[str]) -> np.ndarray | None:
-    if not all(lines):
-        return None
     try:
-        return np.loadtxt(lines, delimiter="\t", comments=None, ndmin=2)
+        return np.loadtxt(lines, delimiter="\t", comments=None, ndmin=2) if all(lines) else None
     except ValueError:
         return None
 
