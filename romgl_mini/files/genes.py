@@ -53,7 +53,7 @@ def only_genes(values: Any, genes: pd.Index) -> tuple[Any, pd.Index, list[str]]:
     _check_spelling(genes)
     # One gene may be called NA, but R writes that for every gene with no name.
     blank = genes.isin(["", "---"]) | genes.str.lower().isin(MISSING) & genes.duplicated(False)
-    totals, scores = genes.str.fullmatch(TOTAL), _scores(values)
+    totals, scores = np.array([bool(TOTAL.fullmatch(gene)) for gene in genes]), _scores(values)
     said = [f"Dropped {counted(blank.sum(), 'row')} with no single gene name."] * int(blank.any())
     for some, why in (totals, "are totals and not genes"), (scores, "go below 0 among counts"):
         said += [f"Set aside {listed(genes[some], 10)}, which {why}."] * int(some.any())
@@ -87,7 +87,7 @@ def _scores(values: Any) -> np.ndarray:
 
 def _check_spelling(genes: pd.Index) -> None:
     mostly_words = genes.str.isdecimal().mean() < 0.5  # or the numbers are Entrez ids
-    dates = genes[genes.str.fullmatch(DATE) | mostly_words & genes.str.fullmatch(SERIAL)]
+    dates = genes[[bool(DATE.fullmatch(g) or mostly_words and SERIAL.fullmatch(g)) for g in genes]]
     message = (
         f"The genes {listed(dates.unique())} look like names that a spreadsheet turned into "
         "dates, as it does SEPT7 and MARCH1. Restore them from the original file."
