@@ -63,7 +63,7 @@ def _parser() -> ArgumentParser:
     about = "fit a ROMGL network to each state, and write a results folder"
     fit = commands.add_parser("fit", help=about, description=about)
     add = fit.add_argument_group("files").add_argument
-    add("expression", nargs="?", metavar="EXPRESSION", help="CSV, TSV, XLSX, H5AD, GCT or GEO")
+    add("expression", nargs="?", metavar="EXPRESSION", help="CSV, XLSX, H5AD, 10x, GCT or GEO")
     add("samples", nargs="?", metavar="SAMPLES", help="a table of samples and states, or CLS")
     add("--out", required=True, metavar="DIR", help="the results folder")
     add("--overwrite", action="store_true", help="replace the files of an earlier run")
@@ -73,6 +73,8 @@ def _parser() -> ArgumentParser:
     add("--layer", metavar="NAME", help="an .h5ad file's matrix: X, raw or a layer")
     add("--state-column", metavar="NAME", help="the column that holds the states")
     add("--drop-unlabelled", action="store_true", help="leave out samples that have no state")
+    add("--ignore-columns", nargs="+", metavar="NAME", help="set these aside; patterns will do")
+    add("--only-listed", action="store_true", help="set aside samples that SAMPLES does not list")
     add = fit.add_argument_group("preparing").add_argument
     add("--batch-column", metavar="NAME", help="the batches to remove (default: 'batch')")
     add("--donor-column", metavar="NAME", help="whom the samples came from (default: 'donor')")
@@ -116,7 +118,8 @@ def _fit(options: Namespace) -> None:
     given = [Path(path).expanduser() for path in [*paths, options.annotation] if path]
     if inputs := [path for path in given if path.resolve() in earlier]:
         raise ValueError(f"The results would replace the input {listed(inputs)}. Change --out.")
-    reading = _some(options, "annotation", "layer", "drop_unlabelled")
+    reading = _some(options, "annotation", "layer", "drop_unlabelled", "only_listed")
+    reading |= _some(options, ignore="ignore_columns")
     steps = _some(options, "min_cells", "genes", "keep_genes", "drop_genes", "covariates") | _some(
         options,
         batch="batch_column",

@@ -195,3 +195,18 @@ def test_rare_genes_can_be_left_out(tmp_path, capsys, pbmc):
     edges = pd.read_csv(tmp_path / "edges.tsv", sep="\t")
     seen = (pbmc.expression[pbmc.states == "CD19+ B"] > 0).sum()
     assert seen[[*edges.gene1, *edges.gene2]].min() == 40
+
+
+def test_columns_and_genes_are_set_aside_or_kept_by_the_command(tmp_path):
+    rng = np.random.default_rng(0)
+    samples = [f"LFQ {i}" for i in range(20)]
+    genes = ["RPL3", "RPS6", "A", "B", "C", "GATA1"]
+    table = pd.DataFrame(rng.normal(size=(6, 20)) * [[9], [8], [7], [6], [5], [1]], genes, samples)
+    table.assign(Peptides=range(6)).rename_axis("gene").to_csv(tmp_path / "x.csv")
+    pd.Series("T", samples, name="state").to_csv(tmp_path / "s.csv")
+    files = [str(tmp_path / "x.csv"), str(tmp_path / "s.csv")]
+    choice = ["--genes", "2", "--keep-genes", "GATA1", "--drop-genes", "RP*"]
+    for given in [*files, "--only-listed"], [files[0], "--ignore-columns", "Pep*"]:
+        assert main(["fit", *given, *choice, "--out", str(tmp_path / "out"), "--overwrite"]) == 0
+        (network,) = rm.read_results(tmp_path / "out").values()
+        assert network.genes == ["A", "B", "GATA1"] and network.sample_size == 20

@@ -18,17 +18,7 @@ SYMBOLS = [
     re.compile(r"(?i)gene"),
 ]
 IDS = re.compile(r"(?i)(gene|feature|ensembl(.?gene)?)[ _.]?ids?")
-NO_SYMBOL = [
-    "",
-    "0",
-    "-",
-    "---",
-    "NA",
-    "N/A",
-    "#N/A",
-    "NaN",
-    "None",
-]  # but `nan` is a gene of the fly
+NO_SYMBOL = ["", "0", "-", "---", "NA", "N/A", "#N/A", "NaN", "None"]  # `nan` is a gene of the fly
 
 
 def from_anndata(data: Any, layer: str | None) -> tuple[Table, Any, tuple[str, ...]]:
