@@ -14,8 +14,9 @@ from .files.matching import read_study
 from .preparation.steps import prepare
 from .results.folder import check_folder
 from .results.writing import write_results
-from .studies.conditions import split_by_condition
+from .studies.conditions import columns_holding, split_by_condition
 from .studies.smoothing import checked_bandwidth
+from .studies.study import Study
 from .version import __version__
 from .workflow import analyse
 
@@ -131,8 +132,7 @@ def _fit(options: Namespace) -> None:
     steps |= {step.replace("-", "_"): False for step in options.skip or ()}
     state_column = options.state_column or options.time_column or options.within
     study = read_study(*paths, state_column=state_column, **reading)
-    known = {*study.profiled(), *study.sample_info.stack()} if options.within else study.profiled()
-    compare = [[side] if side in known else side.split(",") for side in options.compare or ()]
+    compare = [_side(study, side, options.within) for side in options.compare or ()]
     if options.within:
         study = split_by_condition(study, compare, options.within)
         tell(study.history[-1:])
@@ -150,6 +150,19 @@ def _fit(options: Namespace) -> None:
     print(f"Wrote {len(files)} files to {folder}. Open report.html first.")
 
 
+def _side(study: Study, text: str, within: str | None) -> list[str]:
+    """One side of --compare: a label, or several with commas between them."""
+    if text in study.profiled():
+        return [text]
+    columns = columns_holding(study, {text})
+    if columns and not within:
+        raise ValueError(
+            f"'{text}' is no state, but a label in {listed(columns)}. Name that column with "
+            "--state-column, or compare in each state with --within."
+        )
+    return [text] if columns else text.split(",")
+
+
 def _some(options: Namespace, *same: str, **renamed: str) -> dict[str, Any]:
     """The options that were given, by the names of the arguments that they stand for."""
     names = dict(zip(same, same)) | renamed
@@ -160,8 +173,9 @@ def _check_options(options: Namespace) -> None:
     """Find a mistake in the options before any long work."""
     if bool(options.example) == bool(options.expression) or (options.example and options.lineage):
         raise ValueError("Give either your own files, the expression first, or --example.")
-    if options.within and (not options.compare or options.time_column or options.bandwidth):
-        raise ValueError("--within needs --compare A B, and takes no time column or bandwidth.")
+    borrows = options.lineage or options.time_column or options.bandwidth
+    if options.within and (borrows or not options.compare):
+        raise ValueError("--within needs --compare A B, and takes no lineage, times or bandwidth.")
     if not options.out:
         raise ValueError("--out needs the name of a folder.")
     lowest = {"edges": 1, "genes": 2, "stability": 2, "min_cells": 1, "hidden_factors": 0}

@@ -12,6 +12,8 @@ import romgl_mini as rm
 from benchmarks import designs, held_out, scenarios, worlds
 from benchmarks.scenarios import tally
 from romgl_mini.cli import main
+from romgl_mini.preparation.design import categories
+from romgl_mini.studies.conditions import split_by_condition
 
 
 def prepared(study, **options):
@@ -40,7 +42,7 @@ def test_a_design_is_found_named_and_allowed_for(world, step, words):
     true, false = np.mean(found, axis=0)
     assert true > 130 and false <= 0.12
     assert words in said(drawn[0][0])
-    assert said(drawn[0][0], **{"mixtures": False, step: False}) == ""
+    assert not prepared(drawn[0][0], **{"mixtures": False, step: False}).is_adjusted
 
 
 @pytest.mark.parametrize("n", [8, 30, 50, 400])
@@ -176,3 +178,33 @@ def test_asking_for_one_state_does_not_change_its_network():
     for state in 0, 2, 4:
         alone = rm.fit_states(study, edges=30, bandwidth="auto", states=[state])[state]
         assert alone.bandwidth == every[state].bandwidth and alone.edges == every[state].edges
+
+
+@pytest.mark.parametrize("name", ["orig.ident", "mouse line", "batch"])
+def test_donors_are_the_unit_whatever_else_groups_the_cells(name):
+    study = designs.cohort(0, donors=8, name=name)[0]
+    high = study.expression.iloc[:, :20].mean(axis=1).groupby(study.sample_info.cell_type).rank()
+    study.sample_info["leiden"] = study.sample_info.cell_type + (high // 100).astype(str)
+    split = split_by_condition(study, [["ill"], ["well"]], "cell_type")
+    for ready in prepared(study), prepared(split), prepared(split, covariates=[name]):
+        assert ready.donors.tolist() == study.sample_info[name].tolist()
+
+
+def test_conditions_are_matched_as_text_and_never_guessed():
+    study = designs.cohort(0, moved=10, variation=0)[0]
+    info = study.sample_info.assign(disease=(study.states == "ill").astype(int))
+    typed = prepared(rm.Study(study.expression, "cell_type", sample_info=info))
+    assert len(rm.differential_edges(typed, "1", "0", within="cell_type")) >= 5
+    typed.sample_info["cluster"] = np.resize(["0", "1"], len(info))
+    with pytest.raises(ValueError, match="'disease', 'cluster' all hold"):
+        rm.differential_edges(typed, 1, 0, within="cell_type")
+
+
+def test_numbers_are_categories_if_they_recur_or_are_said_to_be():
+    study = designs.grouped(600, 0, groups=30)[0]
+    numbers = 1000 + 7 * pd.factorize(study.sample_info["plate"])[0]
+    age = np.random.default_rng(0).poisson(300, 600)
+    study.sample_info = pd.DataFrame({"run": numbers, "age": age})
+    assert list(categories(study)) == ["run"] and "30 groups in 'run'" in said(study)
+    study.sample_info = study.sample_info.astype("category")
+    assert rm.adjust(study, ["run"]).freedom().sum() == pytest.approx(570)

@@ -25,7 +25,7 @@ def test_fractions_and_undetected_zeros_keep_the_network(world, power):
 def test_zeros_are_undetected_only_where_no_value_is_near_them():
     study = designs.undetected(60, 0, "empty")[0]
     logged = np.log2(study.expression.mask(study.expression == 0)).fillna(0)
-    for values in study.expression, study.expression.round(), logged:
+    for values in study.expression, study.expression.round(), logged, logged * np.log10(2):
         assert "not detected" in prepared(values).history[0]
     assert "not detected" not in str(prepared(study, undetected=False).history)
     Y = worlds.counts(200, 0)[0].expression
@@ -54,7 +54,8 @@ def test_cycle_thresholds_stay_and_skewed_proportions_are_logged():
     amounts = rng.lognormal(0, 2, 60) * rng.lognormal(0, 0.7, (80, 60))
     shares = amounts / amounts.sum(axis=1, keepdims=True)
     np.testing.assert_allclose(prepared(shares).expression, np.log2(shares))
-    assert "Logged" in prepared(shares.round(4)).history[0]
+    for values in shares.round(4), (100 * shares).round(2):
+        assert "Logged" in prepared(values).history[0]
 
 
 def test_adjusting_counts_first_gives_the_same_study():

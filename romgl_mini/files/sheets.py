@@ -85,9 +85,11 @@ class Samples:
                 return pd.Series("all", info.index)
         if len(found) == 1:
             return info[found[0]]
-        problem = f"There is no column '{wanted}'." if wanted else "Which column holds the states?"
-        way_out = f"Name one of {listed(info, 20)}" if len(info.columns) else "Add one, and name it"
-        raise ValueError(f"{problem} {way_out} with --state-column (in Python, state_column).")
+        choice = f"Name one of {listed(info, 20)}" if len(info.columns) else "Add one, and name it"
+        if wanted:
+            raise ValueError(f"There is no column '{wanted}'. {choice}.")
+        option = "--state-column (in Python, state_column)"
+        raise ValueError(f"Which column holds the states? {choice} with {option}.")
 
 
 def _by_position(path: Path, axes: dict[bool, list[str]]) -> tuple[pd.DataFrame, bool]:

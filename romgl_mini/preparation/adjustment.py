@@ -30,7 +30,8 @@ def adjust(study: Study, covariates: Any = (), *, batches: Any = None, hidden: i
     Args:
         study: The study to correct.
         covariates: Names of columns of `study.sample_info`, or a DataFrame or dict of columns.
-            A column of numbers gets a slope, and any other a shift for each category.
+            A column of numbers gets a slope. Any other gets a shift for each category, as does a
+            pandas categorical of whole numbers.
         batches: Categories, even if they are numbered: a column's name, or a label a sample.
         hidden: How many principal components to remove as well, of the standardised variation
             that is left within states. They may be biology, so the number is yours to choose.
@@ -81,12 +82,20 @@ def labelled(study: Study, covariates: Any) -> dict[Any, pd.Series]:
         covariates = [covariates] if isinstance(covariates, str) else covariates.to_frame()
     if not isinstance(covariates, Mapping | pd.DataFrame):
         covariates = {name: name for name in covariates}
-    return {name: study.labels(covariates[name], f"'{name}'") for name in covariates}
+    labels = {}
+    for name, column in covariates.items():
+        labels[name] = study.labels(column, f"'{name}'")
+        as_given = study.sample_info[column] if isinstance(column, str) else column
+        if isinstance(getattr(as_given, "dtype", None), pd.CategoricalDtype):
+            labels[name] = labels[name].astype("category")
+    return labels
 
 
 def _with_covariate(study: Study, name: Any, labels: pd.Series) -> Study:
     numbers = pd.to_numeric(labels, errors="coerce").astype(float)
     is_number = np.isfinite(numbers)
+    if labels.dtype == "category" and not (numbers % 1).any():
+        return _with_categories(study, name, labels.astype(object))
     if is_number.all():
         standardised = (numbers - numbers.mean()) / (numbers.std() or 1)
         return _with_columns(study, standardised.to_frame(name))

@@ -22,7 +22,6 @@ MOST_VALUES = 10_000_000  # samples x genes; with very many samples, fewer genes
 SOME = 500  # genes to judge a column on, and samples to show how far those move together
 CELLS_A_DONOR = 10  # fewer are replicates, whose mean is the measurement
 MOST_REPLICATES = 4  # of one sample, where no name says whether groups are samples or batches
-FEWEST_UNITS = 2.5  # groups in each state, counted by size, before they can stand for donors
 NO_LABEL = "(no label)"
 
 
@@ -43,17 +42,13 @@ def categories(study: Study) -> pd.DataFrame:
     n = len(study.states)
     names = []
     for name, column in study.sample_info.items():
-        labels = pd.Series(column[~unlabelled(column)].unique(), dtype=object)
-        numbers = pd.to_numeric(labels, errors="coerce").astype(float)
-        # Plates and donors are numbered closely, while counts and ages range widely.
-        is_measured = numbers.notna().all() and len(labels) > np.sqrt(n) and _are_spread(numbers)
-        if 1 < len(labels) <= n / 2 and not is_measured:
+        sizes = column[~unlabelled(column)].astype(str).value_counts()
+        is_numeric = pd.to_numeric(sizes.index, errors="coerce").notna().all()
+        # Numbered plates and donors all recur, while many of a measurement's values occur once.
+        is_measured = is_numeric and (sizes == 1).mean() > 0.1
+        if 1 < len(sizes) <= n / 2 and not is_measured:
             names.append(name)
     return filled_in(study.sample_info[names])
-
-
-def _are_spread(numbers: pd.Series) -> bool:
-    return bool((numbers % 1).any() or np.ptp(numbers) >= len(numbers))
 
 
 def explained(study: Study, columns: pd.DataFrame) -> pd.Series:
@@ -133,11 +128,10 @@ def with_donors(study: Study) -> Study:
     return study.noting(f"Tests and resampling treat each of the {count:,} donors as one unit.")
 
 
-def with_groupings(study: Study, skipped: list[Any], find_donors: bool) -> Study:
+def with_groupings(study: Study, skipped: list[Any]) -> Study:
     """Return the study less the shifts of any other column that matters, the strongest first."""
     columns = categories(study).drop(columns=skipped, errors="ignore")
     shares = explained(study, columns)
-    units = _units(study, columns.loc[:, shares > 0]) if find_donors else None
     while shares.any():
         name = shares.idxmax()
         labels = columns.pop(name)
@@ -150,27 +144,7 @@ def with_groupings(study: Study, skipped: list[Any], find_donors: bool) -> Study
             study = _if_affordable(study.noting(*on_blanks(study, name)), labels, said)
         shares = explained(study, columns.loc[:, shares.drop(name) > 0])
         columns = columns[shares.index]
-    if units is not None:
-        study = study.noting(
-            f"Tests and resampling treat each of the {units.nunique():,} groups in "
-            f"'{units.name}' as one unit."
-        )
-        study.donors = units.rename("donor")
     return study
-
-
-def _units(study: Study, columns: pd.DataFrame) -> pd.Series | None:
-    """The grouping that is most like donors: several to a state, and each in the fewest states."""
-    states_a_group = {}
-    for name, labels in columns.items():
-        sizes = pd.crosstab(study.groups, labels.to_numpy())
-        groups_a_state = sizes.sum(axis=1) ** 2 / (sizes**2).sum(axis=1)
-        if np.median(groups_a_state.to_numpy()[study.groups]) >= FEWEST_UNITS:
-            states_a_group[name] = (sizes > 0).sum().mean(), -sizes.shape[1]
-    if not states_a_group:
-        return None
-    units = columns[min(states_a_group, key=states_a_group.__getitem__)]
-    return units if units.nunique() > 2 * FEWEST_UNITS else None
 
 
 def _are_replicates(labels: pd.Series) -> bool:

@@ -15,10 +15,11 @@ from .depth import estimated_depth, log_scaled
 
 GLANCE = 200  # evenly spaced samples, which are enough to see a table's scale
 LARGEST_LOG = 30  # few expression values on a log scale come near this
-DETECTED = 10  # counts go down to 1, so zeros far below all other values are no counts
+DETECTED = 5  # counts go down to 1, so zeros far below all other values are no counts
 BEYOND_CHANCE = 4  # standard errors
 SCALED = "Scaled each sample to the median depth, and took log(1 + x)."
 RECOVERED = "Recovered the counts behind the normalised values."
+UNDETECTED = 'Took zeros to mean "not detected", since no other value comes near them.'
 COUNTS = "raw counts"
 INTENSITIES = "unlogged intensities"
 
@@ -35,7 +36,7 @@ def scale_of(study: Study) -> str | None:
     if is_whole and (is_large or (has_zeros and some.max() > 2)):
         return COUNTS
     # Logged counts lean right too, for their zeros. Only shares of a whole are unlogged and small.
-    if (some >= 0).mean() < 0.6 or (some.min() <= 0 and not is_large and some.max() > 1):
+    if (some >= 0).mean() < 0.6 or (some.min() <= 0 and not is_large and not _are_shares(some)):
         return None
     if is_large and _has_depth(some, groups) and _has_counting_noise(some, groups):
         return COUNTS
@@ -45,6 +46,11 @@ def scale_of(study: Study) -> str | None:
 def _holds(study: Study, counts: Counts) -> bool:
     """Whether the values are these counts. Adjusting keeps the means, and so keeps the total."""
     return bool(np.isclose(study.table[0].sum(), counts.molecules.sum(), rtol=1e-3))
+
+
+def _are_shares(values: Any) -> bool:
+    """Whether these are proportions or percentages."""
+    return bool(values.max() <= 1 or np.allclose(values.sum(axis=1), 100, atol=1))
 
 
 def _glance(study: Study) -> tuple[np.ndarray, np.ndarray]:
@@ -103,7 +109,7 @@ def _logged(values: Any) -> tuple[Any, str]:
         noise = -2 * np.median(values[values < 0])
         said = f"Logged the intensities, as log2(x + √(x² + {noise:.3g}²)) since some are negative."
         return np.log2(noise) + np.arcsinh(values / noise) / np.log(2), said
-    small = 1 if values.max() > 1 else np.quantile(values[values > 0], 0.01)
+    small = np.quantile(values[values > 0], 0.01) if _are_shares(values) else 1
     return np.log2(values + small), f"Logged the intensities, as log2(x + {small:.3g})."
 
 
@@ -127,7 +133,7 @@ def normalised(study: Study) -> Study:
     if counts and (scale == COUNTS or study._counts is None):
         said = [SCALED] if _holds(study, counts) else [RECOVERED, SCALED]
         values = log_scaled(counts.molecules, counts.depth)
-    elif scale and study.table[0].min() == 0 and study.table[0].max() > 1:
+    elif scale and study.table[0].min() == 0 and not _are_shares(study.table[0]):
         said = [SCALED]
         values = log_scaled(study.table[0], estimated_depth(study.table[0], study.groups)[0])
     elif scale:
@@ -146,10 +152,11 @@ def without_undetected(study: Study) -> Study:
     if counts and not _holds(study, counts):
         return study
     values = study.expression.mask(study.expression == 0).to_numpy()
-    values, genes, said = filled(values, study.codes, study.table[2])
-    return study.with_values(values, genes).noting(
-        'Took zeros to mean "not detected", since no other value comes near them.', *said
-    )
+    try:
+        values, genes, said = filled(values, study.codes, study.table[2])
+    except ValueError as error:
+        raise ValueError(f"{UNDETECTED} {error} To keep zeros, use --skip undetected.") from None
+    return study.with_values(values, genes).noting(UNDETECTED, *said)
 
 
 def rank_gaussian(data: Any, *, within_states: bool = False) -> Any:

@@ -20,6 +20,7 @@ from .mixtures import without_mixtures
 from .samples import without_empty, without_outliers, without_small_states
 from .scale import normalised, rank_gaussian, without_undetected
 from .timecourse import time_course
+from .units import likeliest_units, with_units
 
 MOST_GENES = 2000  # a state then takes about a second, and little that varies is lost
 
@@ -124,6 +125,8 @@ def prepare(
     if times is not None:
         study = time_course(study, times)
         wanted = study.profiled()
+    seeks_units = seeks_donors and study.donors is None and groupings and times is None
+    units = likeliest_units(study) if seeks_units else None  # before their shifts are removed
     if batches is not None:
         study = without_batches(study, batches, insist=batch is not True)
     study = with_donors(study)
@@ -131,7 +134,9 @@ def prepare(
         study = adjust(study, covariates).noting(f"Adjusted for {listed(covariates, 50)}.")
     if groupings and times is None:
         settled = [*covariates, *_columns(study, batch, BATCH), *_columns(study, donors, DONOR)]
-        study = with_groupings(study, settled, seeks_donors and study.donors is None)
+        study = with_groupings(study, settled)
+    if units is not None:
+        study = with_units(study, units)
     if mixtures and times is None:
         study = without_mixtures(study)
     if hidden:

@@ -23,7 +23,7 @@ def split_by_condition(study: Study, compare: Sides, within: str) -> Study:
     types = study.labels(within, "--within")
     if study.conditions is not None:
         return study
-    conditions = _conditions(study, [*compare[0], *compare[1]])
+    conditions = _conditions(study, {str(label) for side in compare for label in side}, within)
     if conditions.groupby(types).nunique().max() < 2:
         raise ValueError(
             f"No group in '{within}' has samples of two conditions. Give --within a column such as "
@@ -31,25 +31,32 @@ def split_by_condition(study: Study, compare: Sides, within: str) -> Study:
         )
     other = copy(study)
     other.conditions = conditions
-    other.states = (types.astype(str) + " (" + conditions.astype(str) + ")").rename("state")
+    other.states = (types.astype(str) + " (" + conditions + ")").rename("state")
     other.lineage = None
-    unused = ", and did not use the lineage" if study.lineage is not None else ""
-    return other.noting(f"Made a state of each group in '{within}' in each condition{unused}.")
+    said = f"Made a state of each group in '{within}' with each label in '{conditions.name}'"
+    return other.noting(f"{said}{', and did not use the lineage' * (study.lineage is not None)}.")
 
 
-def _conditions(study: Study, wanted: list[Any]) -> pd.Series:
-    """The states, if they are what is compared; otherwise the one column that holds it."""
-    if set(wanted) <= set(study.states):
-        return study.states
+def columns_holding(study: Study, labels: set[str]) -> list[Any]:
+    """The samples' columns in which all of some labels occur, as text."""
     info = study.sample_info
-    found = [name for name in info if set(wanted) <= set(info[name].dropna())]
+    return [name for name in info if labels <= set(map(str, info[name].unique()))]
+
+
+def _conditions(study: Study, wanted: set[str], within: str) -> pd.Series:
+    """As text: the states, if they are what is compared; otherwise the one column that holds it."""
+    states = study.states.astype(str)
+    found = [name for name in columns_holding(study, wanted) if name != within]
+    if wanted <= set(states) and not states.equals(study.sample_info[within].astype(str)):
+        same = (name for name in found if states.equals(study.sample_info[name].astype(str)))
+        return states.rename(next(same, "state"))
     if len(found) != 1:
         problem = f"The columns {listed(found)} all hold" if found else "No column holds"
         raise ValueError(
-            f"{problem} {listed(wanted)}. Check the spelling, and name the column of conditions "
-            "with --state-column."
+            f"{problem} {listed(sorted(wanted))}. Check the spelling, and name the column of "
+            "conditions with --state-column."
         )
-    return study.labels(found[0], "condition")
+    return study.labels(found[0], "condition").astype(str).rename(found[0])
 
 
 def sides_within(study: Study, compare: Sides, within: str) -> dict[Any, Sides]:
@@ -58,5 +65,6 @@ def sides_within(study: Study, compare: Sides, within: str) -> dict[Any, Sides]:
     sides = {}
     for group, states in study.states.groupby(study.labels(within, "--within")):
         conditions = study.conditions[states.index]
-        sides[group] = [states[conditions.isin(side)].unique().tolist() for side in compare]
+        in_sides = [conditions.isin(map(str, side)) for side in compare]
+        sides[group] = [states[is_in].unique().tolist() for is_in in in_sides]
     return sides
