@@ -54,7 +54,7 @@ def categories(study: Study) -> pd.DataFrame:
 def explained(study: Study, columns: pd.DataFrame) -> pd.Series:
     """The share of the variance within states that each column explains; 0 if chance could."""
     shares = pd.Series(0.0, columns.columns)
-    if columns.empty:
+    if not any(_splits(study, labels) for _, labels in columns.items()):
         return shares
     X = _standardised(study)
     centres = study.centres
