@@ -56,7 +56,7 @@ def read_study(
         annotation: A table of probes and their genes, such as a GEO platform's.
         layer: Which matrix of an .h5ad file to take, as in `Study`.
         drop_unlabelled: Whether to leave out samples with no state, which are otherwise an error.
-        ignore: Columns or samples to set aside, by name or by a pattern such as "Peptides *".
+        ignore: Columns or samples to set aside, by name or by a pattern such as `Peptides *`.
         only_listed: Whether to set aside the samples that the sample table does not list.
         quiet: Whether to print nothing. Warnings are still given.
 
