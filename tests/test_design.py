@@ -208,3 +208,15 @@ def test_numbers_are_categories_if_they_recur_or_are_said_to_be():
     assert list(categories(study)) == ["run"] and "30 groups in 'run'" in said(study)
     study.sample_info = study.sample_info.astype("category")
     assert rm.adjust(study, ["run"]).freedom().sum() == pytest.approx(570)
+
+
+@pytest.mark.parametrize("name", ["donor", "who"])
+def test_donors_of_a_few_samples_make_no_edges_along_a_strong_chain(name):
+    found = []
+    for seed in range(4):
+        study, truth = worlds.dependent(90, seed, "ten donors", "chain", 100)
+        info = pd.DataFrame({name: np.arange(180) % 10 + 10 * study.codes})
+        ready = prepared(rm.Study(study.expression, study.states, sample_info=info))
+        found.append(tally(rm.supported_edges(ready, states=[0]), truth))
+    true, false = np.mean(found, axis=0)
+    assert true > 90 and false <= 0.12

@@ -20,8 +20,8 @@ CHANCE = 1e-5  # of an F so large; a study may have dozens of columns, and none 
 LEAST_SHARE = 0.02  # in many samples almost anything beats chance, but less than this is harmless
 MOST_VALUES = 10_000_000  # samples x genes; with very many samples, fewer genes are enough
 SOME = 500  # genes to judge a column on, and samples to show how far those move together
-CELLS_A_DONOR = 10  # fewer are replicates, whose mean is the measurement
-MOST_REPLICATES = 4  # of one sample, where no name says whether groups are samples or batches
+MOST_REPLICATES = 4  # of one sample. Their mean is the measurement, and must not be removed
+MOST_BATCHES = 10  # so few groups, however small, are taken for batches and not for replicates
 NO_LABEL = "(no label)"
 
 
@@ -123,7 +123,7 @@ def with_donors(study: Study) -> Study:
     if study.donors is None or not 1 < study.donors.nunique() < n:
         return study
     count = study.donors.nunique()
-    if n / count >= CELLS_A_DONOR and _splits(study, study.donors):
+    if n / count > MOST_REPLICATES and _splits(study, study.donors):
         study = _if_affordable(study, study.donors, "Removed the donors' means.")
     return study.noting(f"Tests and resampling treat each of the {count:,} donors as one unit.")
 
@@ -150,7 +150,7 @@ def with_groupings(study: Study, skipped: list[Any]) -> Study:
 def _are_replicates(labels: pd.Series) -> bool:
     """Whether there are many groups of a few samples. Without their means only noise is left."""
     count = labels.nunique()
-    return count > CELLS_A_DONOR and len(labels) <= MOST_REPLICATES * count
+    return count > MOST_BATCHES and len(labels) <= MOST_REPLICATES * count
 
 
 def _splits(study: Study, labels: pd.Series) -> bool:

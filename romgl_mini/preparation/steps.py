@@ -66,8 +66,8 @@ def prepare(
         rare: Give no edges to a gene that varies in five of a fit's samples or fewer.
         min_cells: Keep only the genes that are seen in this many samples of each fitted state.
         batch: The batches to remove: a column's name, or labels. By default, a column "batch".
-        donors: Whom the samples came from; by default `study.donors`. If donors gave ten samples
-            or more each, as with single cells, their means are removed too.
+        donors: Whom the samples came from; by default `study.donors`. If donors gave over four
+            samples each, as with single cells, their means are removed too.
         groupings: Allow for any other column of categories that explains far more of the
             variation within states than chance would.
         mixtures: Centre apart two populations that plainly share one state's label.
