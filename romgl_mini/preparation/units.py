@@ -20,18 +20,18 @@ def likeliest_units(study: Study) -> pd.Series | None:
     Of several, donors are the one whose groups span the fewest conditions, and then the finest.
     """
     columns = categories(study)
-    columns = columns[[name for name in columns if not CLUSTERS.search(str(name))]]
-    matters = explained(study, columns) > 0
+    possible = [name for name in columns if _could_be_units(study, columns[name])]
+    found = [name for name in possible if SAMPLES.fullmatch(str(name))]
+    if not found:
+        shares = explained(study, columns[possible])
+        found = list(shares.index[shares > 0])
     sides = study.states if study.conditions is None else study.conditions
-    ranks = {}
-    for name, labels in columns.items():
-        is_named = bool(SAMPLES.fullmatch(str(name)))
-        fewest = 2 if is_named else FEWEST_A_SIDE
-        is_enough = labels.nunique() >= 2 * fewest and _groups_a_state(study, labels) >= fewest
-        if is_enough and (is_named or matters[name]):
-            spanned = sides.groupby(labels.to_numpy()).nunique().mean()
-            ranks[name] = not is_named, spanned, -labels.nunique()
-    return columns[min(ranks, key=ranks.__getitem__)] if ranks else None
+
+    def rank(name: str) -> tuple[float, int]:
+        spanned = sides.groupby(columns[name].to_numpy()).nunique().mean()
+        return spanned, -columns[name].nunique()
+
+    return columns[min(found, key=rank)] if found else None
 
 
 def with_units(study: Study, units: pd.Series) -> Study:
@@ -42,6 +42,14 @@ def with_units(study: Study, units: pd.Series) -> Study:
     )
     study.donors = units.rename("donor")
     return study
+
+
+def _could_be_units(study: Study, labels: pd.Series) -> bool:
+    name = str(labels.name)
+    if CLUSTERS.search(name):
+        return False
+    fewest = 2 if SAMPLES.fullmatch(name) else FEWEST_A_SIDE
+    return labels.nunique() >= 2 * fewest and _groups_a_state(study, labels) >= fewest
 
 
 def _groups_a_state(study: Study, labels: pd.Series) -> int:
